@@ -1,0 +1,1 @@
+//! The example agent: a small support desk with its own MCP server.

@@ -1,0 +1,1 @@
+//! Document ingestion and hybrid search behind the kernel's port.

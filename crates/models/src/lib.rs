@@ -1,0 +1,1 @@
+//! Model providers behind the kernel's port.

@@ -1,0 +1,1 @@
+//! A2A and the web UI over HTTP.

@@ -1,0 +1,1 @@
+//! A2UI surfaces as terminal widgets.

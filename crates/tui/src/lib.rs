@@ -1,0 +1,1 @@
+//! A terminal client for A2A agents.
