@@ -1,0 +1,7 @@
+//! The types of the specification's `a2a.proto`, under their names there.
+
+pub(crate) mod card;
+pub(crate) mod message;
+pub(crate) mod requests;
+pub(crate) mod security;
+pub(crate) mod task;

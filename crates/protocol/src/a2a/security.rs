@@ -1,0 +1,89 @@
+//! How a card describes the credentials that its agent takes.
+
+use std::collections::BTreeMap;
+
+use crate::Text;
+
+/// The description of each scope, by its name.
+pub type Scopes = BTreeMap<String, Text>;
+
+oneof! {
+    SecurityScheme {
+        api_key_security_scheme: ApiKeySecurityScheme(ApiKeySecurityScheme),
+        http_auth_security_scheme: HttpAuthSecurityScheme(HttpAuthSecurityScheme),
+        oauth2_security_scheme: Oauth2SecurityScheme(OAuth2SecurityScheme),
+        open_id_connect_security_scheme: OpenIdConnectSecurityScheme(OpenIdConnectSecurityScheme),
+        mtls_security_scheme: MtlsSecurityScheme(MutualTlsSecurityScheme),
+    }
+}
+
+oneof! {
+    OAuthFlows {
+        authorization_code: AuthorizationCode(AuthorizationCodeOAuthFlow),
+        client_credentials: ClientCredentials(ClientCredentialsOAuthFlow),
+        implicit: Implicit(ImplicitOAuthFlow),
+        password: Password(PasswordOAuthFlow),
+        device_code: DeviceCode(DeviceCodeOAuthFlow),
+    }
+}
+
+messages! {
+    /// Schemes that must all be satisfied, each with the scopes that it needs.
+    SecurityRequirement {
+        optional { schemes: BTreeMap<String, StringList> }
+    }
+
+    StringList {
+        optional { list: Vec<Text> }
+    }
+
+    ApiKeySecurityScheme {
+        required {
+            /// `query`, `header` or `cookie`.
+            location: Text,
+            name: Text,
+        }
+        optional { description: Text }
+    }
+
+    HttpAuthSecurityScheme {
+        required { scheme: Text }
+        optional { description: Text, bearer_format: Text }
+    }
+
+    OAuth2SecurityScheme {
+        optional { flows: Option<OAuthFlows>, description: Text, oauth2_metadata_url: Text }
+    }
+
+    OpenIdConnectSecurityScheme {
+        required { open_id_connect_url: Text }
+        optional { description: Text }
+    }
+
+    MutualTlsSecurityScheme {
+        optional { description: Text }
+    }
+
+    AuthorizationCodeOAuthFlow {
+        required { authorization_url: Text, token_url: Text, scopes: Scopes }
+        optional { refresh_url: Text, pkce_required: bool }
+    }
+
+    ClientCredentialsOAuthFlow {
+        required { token_url: Text, scopes: Scopes }
+        optional { refresh_url: Text }
+    }
+
+    ImplicitOAuthFlow {
+        optional { authorization_url: Text, refresh_url: Text, scopes: Scopes }
+    }
+
+    PasswordOAuthFlow {
+        optional { token_url: Text, refresh_url: Text, scopes: Scopes }
+    }
+
+    DeviceCodeOAuthFlow {
+        required { device_authorization_url: Text, token_url: Text, scopes: Scopes }
+        optional { refresh_url: Text }
+    }
+}
