@@ -1,1 +1,43 @@
-//! A2UI catalogs, validation, surface state, bindings and views, with no I/O.
+//! A2UI 0.9.1 with no I/O: messages, surfaces, validation, evaluation and the server's own cards.
+//!
+//! # On a client
+//!
+//! Deserialize each [`Message`], start a [`Surface`] with [`Surface::create`], and
+//! [`apply`](Surface::apply) the rest. A surface holds whatever it was sent, so a renderer must
+//! expect unknown kinds, missing children and cycles. Draw from [`Surface::root`] with a [`Scope`]:
+//!
+//! ```text
+//! let locale = Locale::system();
+//! let scope = surface.scope(&locale);                // later: Scope::at(&surface, &locale, path)
+//! scope.text(component.get("label"))                 // also value, number, flag and strings
+//! for (id, scope) in scope.children(component.get("children")) { /* lists and templates */ }
+//! scope.failed_checks(component)                     // why a button is disabled or a field wrong
+//! let path = scope.pointer(component.get("value"));  // two-way binding: surface.set(&path, new)
+//! scope.press(&component.id, component.get("action"), now)   // Press::Send or Press::Open
+//! scope.item(table.get("rows"), index)               // the scope in which to press a row's action
+//! locale.format(cell, Format::of(&column["format"]), column["currency"].as_str())
+//! ```
+//!
+//! A [`ClientMessage`] serializes to what the server expects, with [`client_data_model`] beside it.
+//! [`matches_pattern`] serves a TextField's `validationRegexp`, and [`safe_url`] every link.
+
+mod client;
+mod eval;
+mod file;
+mod invalid;
+mod link;
+mod message;
+mod pointer;
+mod split;
+mod surface;
+
+pub use client::{Action, ClientMessage, client_data_model};
+pub use eval::{Format, Locale, Press, Scope, display, matches_pattern};
+pub use file::read_file;
+pub use invalid::Invalid;
+pub use link::safe_url;
+pub use message::{
+    BASIC_CATALOG, Change, Component, MEDIA_TYPE, Message, RICH_CATALOG, Setup, is_media_type,
+};
+pub use split::split;
+pub use surface::{ROOT, Surface};

@@ -1,0 +1,13 @@
+//! Evaluation on a client: bindings, templates, functions, checks and actions.
+
+mod coerce;
+mod dates;
+pub(crate) mod expression;
+mod functions;
+mod locale;
+mod scope;
+
+pub use coerce::display;
+pub use functions::matches_pattern;
+pub use locale::{Format, Locale};
+pub use scope::{Press, Scope};
