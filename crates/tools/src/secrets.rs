@@ -1,0 +1,52 @@
+//! Keeps the secrets that a server was given out of whatever it sends back.
+
+use std::error::Error;
+
+use serde_json::Value;
+
+const MASK: &str = "[secret]";
+/// Anything shorter would match ordinary words and numbers.
+const SHORTEST: usize = 8;
+
+#[derive(Default)]
+pub(crate) struct Secrets(Vec<String>);
+
+impl Secrets {
+    pub(crate) fn add(&mut self, secret: &str) {
+        if secret.len() >= SHORTEST {
+            self.0.push(secret.to_owned());
+            // Tools often print JSON, where a secret with a quote or a newline looks different.
+            let json = Value::from(secret).to_string();
+            self.0.push(json[1..json.len() - 1].to_owned());
+            self.0.dedup();
+        }
+    }
+
+    pub(crate) fn mask(&self, text: &mut String) {
+        for secret in &self.0 {
+            if text.contains(secret) {
+                *text = text.replace(secret, MASK);
+            }
+        }
+    }
+
+    pub(crate) fn mask_json(&self, value: &mut Value) {
+        match value {
+            _ if self.0.is_empty() => {}
+            Value::String(text) => self.mask(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.mask_json(item)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| self.mask_json(field)),
+            _ => {}
+        }
+    }
+
+    pub(crate) fn masked(&self, mut text: String) -> String {
+        self.mask(&mut text);
+        text
+    }
+}
+
+/// The innermost cause, such as "Connection refused". The layers above it name types and URLs.
+pub(crate) fn root_cause(error: &(dyn Error + 'static)) -> String {
+    std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
+}
