@@ -1,0 +1,7 @@
+//! The wire types against the official Rust ones, and the client against servers on loopback.
+
+#![cfg(test)]
+
+mod client;
+mod jsonrpc;
+mod wire;
