@@ -1,11 +1,13 @@
 //! MCP servers, remote A2A agents and skills behind the kernel's ports.
 
+mod agents;
 mod config;
 mod mcp;
 mod secrets;
 mod skills;
 mod text_file;
 
+pub use agents::{AgentConfig, RemoteAgents};
 pub use config::ConfigError;
 pub use mcp::{McpConfig, McpServers, ServerState, ServerStatus, ToolConfig, read_mcp_json};
 pub use skills::SkillFolders;
