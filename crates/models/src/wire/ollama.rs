@@ -1,0 +1,164 @@
+//! Ollama's own chat API, which unlike its compatible one can set the size of the context.
+
+use kernel::ports::{Effort, ToolSpec, Usage};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Decoder, Prompt, Wire, arguments_of, chat::function, extra_of, with_extra};
+use crate::{
+    failure::Failure,
+    frames::Framing,
+    reply::{Extra, Progress, Reply, Slot},
+    turns::{Part, Turn, arguments, legal_name},
+};
+
+pub(crate) struct Ollama {
+    /// Ollama silently drops whatever passes its context, and its default is small.
+    pub context_window: u64,
+}
+
+impl Wire for Ollama {
+    fn name(&self) -> &'static str {
+        "ollama"
+    }
+
+    fn route(&self, _: &str) -> String {
+        "api/chat".into()
+    }
+
+    fn framing(&self) -> Framing {
+        Framing::Lines
+    }
+
+    fn history_needs_tools(&self) -> bool {
+        false
+    }
+
+    fn tools(&self, tools: &[ToolSpec]) -> Vec<Value> {
+        tools.iter().map(function).collect()
+    }
+
+    fn body(&self, prompt: Prompt) -> Value {
+        let mut messages =
+            Vec::from_iter(prompt.system.map(|text| json!({ "role": "system", "content": text })));
+        for turn in prompt.turns {
+            match turn {
+                Turn::User(text) => messages.push(json!({ "role": "user", "content": text })),
+                Turn::Assistant(parts) => messages.push(assistant(parts)),
+                Turn::Results(results) => messages.extend(results.iter().map(|result| {
+                    json!({
+                        "role": "tool",
+                        "tool_call_id": result.call_id,
+                        "tool_name": legal_name(&result.name),
+                        "content": result.content,
+                    })
+                })),
+            }
+        }
+        let think = prompt.effort.map(|effort| match effort {
+            Effort::Minimal => json!(false),
+            level => json!(level),
+        });
+        let mut body = json!({
+            "model": prompt.model,
+            "stream": true,
+            "think": think,
+            "options": {
+                "num_ctx": self.context_window,
+                "num_predict": prompt.max_output_tokens,
+                "temperature": prompt.temperature,
+            },
+        });
+        body["messages"] = messages.into();
+        body
+    }
+
+    fn decoder(&self) -> Box<dyn Decoder> {
+        Box::<Lines>::default()
+    }
+}
+
+fn assistant(parts: Vec<Part>) -> Value {
+    let (mut text, mut calls, mut fields) = (String::new(), Vec::new(), Extra::new());
+    for part in parts {
+        match part {
+            Part::Opaque(thinking) => fields.extend(thinking),
+            Part::Text(piece, _) => text.push_str(piece),
+            Part::Call(call, _) => calls.push(json!({
+                "id": call.id,
+                "function": { "name": legal_name(&call.name), "arguments": arguments(call) },
+            })),
+        }
+    }
+    if !calls.is_empty() {
+        fields.insert("tool_calls".into(), calls.into());
+    }
+    with_extra(json!({ "role": "assistant", "content": text }), fields)
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Line {
+    message: Message,
+    done: bool,
+    done_reason: Option<String>,
+    prompt_eval_count: u64,
+    eval_count: u64,
+    error: Option<Value>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Message {
+    content: String,
+    thinking: String,
+    tool_calls: Vec<Call>,
+}
+
+#[derive(Deserialize)]
+struct Call {
+    id: Option<String>,
+    function: Function,
+}
+
+#[derive(Deserialize)]
+struct Function {
+    name: String,
+    #[serde(default)]
+    arguments: Value,
+}
+
+#[derive(Default)]
+struct Lines {
+    thinking: String,
+}
+
+impl Decoder for Lines {
+    fn read(&mut self, frame: &str, reply: &mut Reply) -> Result<(), Failure> {
+        let line: Line = serde_json::from_str(frame)?;
+        if let Some(error) = line.error {
+            return Err(Failure::of_event(&error));
+        }
+        self.thinking.push_str(&line.message.thinking);
+        reply.write(line.message.content);
+        for Call { id, function } in line.message.tool_calls {
+            let index = reply.open_call(id, function.name, Extra::new());
+            reply.extend_call(index, arguments_of(function.arguments));
+        }
+        if line.done {
+            reply.usage =
+                Usage { input: line.prompt_eval_count, output: line.eval_count, cached: 0 };
+            reply.truncated = line.done_reason.as_deref() == Some("length");
+            reply.progress = Progress::Closed;
+        }
+        Ok(())
+    }
+
+    /// Chat templates show thinking again only while the model works through its calls.
+    fn finish(&mut self, reply: &mut Reply) {
+        if !self.thinking.is_empty() && !reply.calls.is_empty() {
+            let thinking = extra_of("thinking", std::mem::take(&mut self.thinking));
+            reply.slots.insert(0, Slot::Opaque(thinking));
+        }
+    }
+}
