@@ -1,0 +1,212 @@
+//! The background thread that keeps the shelves the same as the files.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::{
+        Arc,
+        mpsc::{Receiver, RecvTimeoutError},
+    },
+    thread,
+    time::{Duration, Instant},
+};
+
+use parking_lot::RwLock;
+use tokio::sync::watch;
+
+use crate::{
+    cache::Cache,
+    config::Root,
+    document::{Content, Document},
+    embedding::Embedding,
+    progress::{Progress, Stage, Warning},
+    shelf::{Analyzed, Shelf},
+    terms::Analyzer,
+    walk::{Found, survey},
+    watch::Watch,
+};
+
+/// Saving a file takes several steps, and a checkout many.
+const SETTLE: Duration = Duration::from_millis(100);
+const LOG_INTERVAL: Duration = Duration::from_secs(5);
+
+/// The collections, each with its shelf at the same index.
+pub(crate) struct Stacks {
+    pub roots: Vec<Root>,
+    pub shelves: RwLock<Vec<Shelf>>,
+}
+
+pub(crate) struct Indexer {
+    stacks: Arc<Stacks>,
+    cache: Cache,
+    watch: Watch,
+    embedding: Option<Embedding>,
+    /// Closed when the library is dropped, which ends the thread.
+    progress: watch::Sender<Progress>,
+    /// By collection and source.
+    known: HashMap<(usize, String), Known>,
+    logged: Instant,
+}
+
+/// What came of the last reading of a file.
+struct Known {
+    stamp: String,
+    document: Option<Arc<Document>>,
+    problem: Option<String>,
+}
+
+impl Indexer {
+    pub(crate) fn new(
+        stacks: Arc<Stacks>,
+        cache: Cache,
+        watch: Watch,
+        embedding: Option<Embedding>,
+        progress: watch::Sender<Progress>,
+    ) -> Self {
+        Self {
+            stacks,
+            cache,
+            watch,
+            embedding,
+            progress,
+            known: HashMap::new(),
+            logged: Instant::now(),
+        }
+    }
+
+    pub(crate) fn run(mut self, wake: &Receiver<()>) {
+        self.synchronize();
+        while !self.progress.is_closed() {
+            let due_in = self.embedding.as_ref().and_then(Embedding::due_in);
+            self.rest(due_in);
+            match wake.recv_timeout(due_in.unwrap_or(Duration::MAX)) {
+                Ok(()) if !self.progress.is_closed() => {
+                    self.report(|progress| progress.stage = Stage::Updating);
+                    thread::sleep(SETTLE);
+                    let _also_covered = wake.try_recv();
+                    self.synchronize();
+                }
+                Err(RecvTimeoutError::Timeout) => {
+                    self.embedding.iter_mut().for_each(|embedding| embedding.step(&self.cache));
+                }
+                _ => return,
+            }
+        }
+    }
+
+    /// Publishes the state between two pieces of work.
+    fn rest(&mut self, due_in: Option<Duration>) {
+        let stage = if due_in == Some(Duration::ZERO) { Stage::Embedding } else { Stage::Idle };
+        let to_embed = self.embedding.as_ref().map_or(0, Embedding::backlog);
+        let embedding_error = self.embedding.as_ref().and_then(Embedding::error).cloned();
+        let was = self.progress.borrow().stage;
+        self.report(|progress| {
+            (progress.stage, progress.to_embed) = (stage, to_embed);
+            progress.embedding_error = embedding_error;
+        });
+        if was == Stage::Starting || (was, stage) == (Stage::Embedding, Stage::Idle) {
+            tracing::info!("knowledge: {}", *self.progress.borrow());
+        }
+    }
+
+    fn report(&mut self, change: impl FnOnce(&mut Progress)) {
+        self.progress.send_modify(change);
+        if self.logged.elapsed() > LOG_INTERVAL {
+            self.logged = Instant::now();
+            tracing::info!("knowledge: {}", *self.progress.borrow());
+        }
+    }
+
+    fn synchronize(&mut self) {
+        self.logged = Instant::now();
+        let found = survey(&self.stacks.roots, |folder| self.watch.add(folder));
+        let mut analyzer = Analyzer::new();
+
+        let present: HashSet<_> =
+            found.files.iter().map(|file| (file.root, &file.source)).collect();
+        let gone = self.known.extract_if(|(root, source), _| !present.contains(&(*root, source)));
+        for ((root, _), known) in gone.collect::<Vec<_>>() {
+            self.replace(root, known.document, None, &mut analyzer);
+        }
+        self.report(|progress| (progress.files, progress.files_done) = (found.files.len(), 0));
+        for file in &found.files {
+            if self.progress.is_closed() {
+                return;
+            }
+            self.update(file, &mut analyzer);
+            self.report(|progress| progress.files_done += 1);
+        }
+        self.cache.retain(found.files.iter().map(|file| file.path.as_path()));
+        self.embedding.iter_mut().for_each(Embedding::forget_replaced);
+        self.warn(found.warnings);
+    }
+
+    fn update(&mut self, file: &Found, analyzer: &mut Analyzer) {
+        let key = (file.root, file.source.clone());
+        if self.known.get(&key).is_some_and(|known| known.stamp == file.stamp) {
+            return;
+        }
+        let (content, problem) = match self.read(file) {
+            Ok(mut content) => {
+                let flaw = content.flaw.take();
+                (Some(content).filter(|content| !content.spans.is_empty()), flaw)
+            }
+            Err(problem) => (None, Some(problem)),
+        };
+        let document =
+            content.map(|c| Arc::new(Document::new(file.path.clone(), file.source.clone(), c)));
+        let known = Known { stamp: file.stamp.clone(), document: document.clone(), problem };
+        let old = self.known.insert(key, known).and_then(|known| known.document);
+        self.replace(file.root, old, document, analyzer);
+    }
+
+    fn read(&self, file: &Found) -> Result<Content, String> {
+        if let Some(content) = self.cache.content(&file.path, &file.stamp) {
+            return Ok(content);
+        }
+        let content = file.format.read(&file.path)?;
+        self.cache.store_content(&file.path, &file.stamp, &content);
+        Ok(content)
+    }
+
+    /// A search sees the old document or the new one, never both or neither.
+    fn replace(
+        &mut self,
+        root: usize,
+        old: Option<Arc<Document>>,
+        new: Option<Arc<Document>>,
+        analyzer: &mut Analyzer,
+    ) {
+        if let (Some(embedding), Some(new)) = (&mut self.embedding, &new) {
+            embedding.enqueue(new);
+        }
+        let (lost, gained) = (usize::from(old.is_some()), usize::from(new.is_some()));
+        let [old, new] = [old, new].map(|document| document.map(|d| Analyzed::new(d, analyzer)));
+        let mut shelves = self.stacks.shelves.write();
+        if let Some(old) = old {
+            shelves[root].remove(old);
+        }
+        if let Some(new) = new {
+            shelves[root].add(new);
+        }
+        let passages = shelves.iter().map(|shelf| shelf.passages as usize).sum();
+        drop(shelves);
+        self.progress.send_modify(|progress| {
+            progress.documents = progress.documents + gained - lost;
+            progress.passages = passages;
+        });
+    }
+
+    /// Logs each warning once, for as long as it holds.
+    fn warn(&mut self, mut warnings: Vec<Warning>) {
+        warnings.extend(self.known.iter().filter_map(|((_, source), known)| {
+            Some(Warning { source: source.clone(), problem: known.problem.clone()? })
+        }));
+        warnings.sort();
+        self.progress.send_modify(|progress| {
+            for warning in warnings.iter().filter(|w| progress.warnings.binary_search(w).is_err()) {
+                tracing::warn!("{warning}");
+            }
+            progress.warnings = warnings;
+        });
+    }
+}
