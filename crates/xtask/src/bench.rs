@@ -1,0 +1,105 @@
+//! Builds what the benchmark needs, runs the probes, and hands over to the load client in `bench/`.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+};
+
+use crate::{
+    Result,
+    setup::{self, CHROMIUM, POSTGRES},
+    shell::{self, command, root},
+};
+
+/// The rows that put load on a server. `bench/load/src/rows/mod.rs` has the code for each.
+const SERVER_ROWS: &[&str] = &[
+    "tasks",
+    "stream",
+    "paced",
+    "watchers",
+    "memory",
+    "start",
+    "first-token",
+    "tool-round",
+    "bindings",
+    "identity",
+    "postgres",
+    "long-reply",
+    "long-task",
+    "many-tasks",
+];
+const WEB_PROBE: &str = "web";
+
+pub(crate) fn run(args: &[&str]) -> Result {
+    let (flags, chosen): (Vec<&str>, Vec<&str>) = args.iter().partition(|arg| **arg == "--quick");
+    let is_quick = !flags.is_empty();
+    let crates = crates_with_a_probe()?;
+    let probes = crates.iter().map(String::as_str).chain([WEB_PROBE]);
+    let all: Vec<_> = SERVER_ROWS.iter().copied().chain(probes).collect();
+    if let Some(unknown) = chosen.iter().find(|row| !all.contains(row)) {
+        return Err(format!("there is no row {unknown}; choose from {}", all.join(", ")).into());
+    }
+    let chosen = if chosen.is_empty() { all } else { chosen };
+    let (rows, probes): (Vec<&str>, Vec<&str>) =
+        chosen.iter().partition(|row| SERVER_ROWS.contains(row));
+
+    if chosen.iter().any(|row| ["tasks", "identity", "postgres"].contains(row)) {
+        setup::node_modules("bench/js")?;
+    }
+    if chosen.contains(&"postgres") {
+        setup::programs(&[POSTGRES])?;
+    }
+    let harness = harness()?;
+    shell::run(
+        command("cargo build --release --locked --target-dir target")
+            .current_dir(root().join("bench")),
+    )?;
+
+    // A probe that fails must not cost the figures of all the others.
+    let mut results = String::new();
+    let outcomes: Vec<_> =
+        probes.iter().map(|name| probe(name, is_quick, &harness, &mut results)).collect();
+    let results_file = root().join("bench/target/probes.jsonl");
+    fs::write(&results_file, results)?;
+
+    let mut load = command("bench/target/release/load");
+    shell::run(load.args([harness, results_file]).args(flags).args(rows))?;
+    outcomes.into_iter().collect()
+}
+
+/// The binary to measure: `$TINY_HARNESS`, or else a release build.
+fn harness() -> Result<PathBuf> {
+    if let Some(path) = env::var_os("TINY_HARNESS") {
+        return Ok(fs::canonicalize(path).map_err(|error| format!("$TINY_HARNESS: {error}"))?);
+    }
+    shell::run(&mut command("cargo build --release --locked --package tiny-harness"))?;
+    let target = env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
+    Ok(root().join(target).join("release/tiny-harness"))
+}
+
+fn crates_with_a_probe() -> Result<Vec<String>> {
+    let crates = fs::read_dir(root().join("crates"))?.flatten();
+    let probed = crates.filter(|folder| folder.path().join("examples/speed.rs").exists());
+    let mut names: Vec<_> = probed.flat_map(|folder| folder.file_name().into_string()).collect();
+    names.sort();
+    Ok(names)
+}
+
+/// Runs one probe, and adds the JSON lines that it prints to `results`.
+fn probe(name: &str, is_quick: bool, harness: &Path, results: &mut String) -> Result {
+    let mut probe = if name == WEB_PROBE {
+        setup::programs(&[CHROMIUM])?;
+        setup::node_modules(".")?;
+        command("npm run --silent speed")
+    } else {
+        let profile = if is_quick { "dev" } else { "release" };
+        let manifest = format!("--manifest-path crates/{name}/Cargo.toml");
+        command(&format!("cargo run --locked --profile {profile} {manifest} --example speed"))
+    };
+    shell::read(probe.env("TINY_HARNESS", harness), |line| {
+        eprintln!("{line}");
+        if line.starts_with('{') {
+            results.extend([line, "\n"]);
+        }
+    })
+}
