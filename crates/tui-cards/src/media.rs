@@ -54,6 +54,10 @@ impl Picture {
         Ok(Self(Arc::new(image)))
     }
 
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     pub(crate) fn pixels(&self) -> (u32, u32) {
         (self.0.width(), self.0.height())
     }
@@ -104,6 +108,10 @@ impl Graphics {
         let options = QueryStdioOptions { timeout_ms: 500, ..QueryStdioOptions::default() };
         let picker = Picker::from_query_stdio_with_options(options).ok();
         Self(picker.filter(|picker| picker.protocol_type() != ProtocolType::Halfblocks))
+    }
+
+    pub(crate) fn has_pixels(&self) -> bool {
+        self.0.is_some()
     }
 
     /// The pixels across and down one cell.

@@ -143,7 +143,8 @@ pub fn breaks(line: &str, cells: usize) -> Vec<Range<usize>> {
     for (at, grapheme) in line.grapheme_indices(true) {
         let size = grapheme_width(grapheme);
         if grapheme != " " {
-            if has_word && (may_break || size > 1) && !"、。，．！？）」".contains(grapheme) {
+            if has_word && (may_break || size > 1) && !"、。，．！？）」".contains(grapheme)
+            {
                 chance = Some((at, used));
             }
             while used + size > cells && at > start {

@@ -1,0 +1,104 @@
+//! A surface as its server sent it, and what the person has entered on top of that.
+
+use std::collections::HashMap;
+
+use a2ui::{Change, Invalid, Message, Surface};
+use serde_json::Value;
+
+use crate::tree::Instance;
+
+#[derive(Default)]
+pub(crate) struct Model {
+    served: Option<Surface>,
+    /// `served` with the edits written in, while there are any.
+    edited: Option<Surface>,
+    edits: Vec<Edit>,
+    /// The entries of inputs whose `value` is not a binding.
+    unbound: HashMap<Instance, Value>,
+    /// The surface before it was created again, until its new state is whole.
+    previous: Option<Surface>,
+    clock: u64,
+    served_at: u64,
+}
+
+struct Edit {
+    path: String,
+    value: Value,
+    at: u64,
+}
+
+impl Model {
+    pub(super) fn surface(&self) -> Option<&Surface> {
+        self.edited.as_ref().or(self.served.as_ref())
+    }
+
+    /// A batch of these ends with [`settle`](Self::settle).
+    pub(super) fn receive(&mut self, message: &Message) -> Result<(), Invalid> {
+        self.edited = None;
+        match &message.change {
+            Change::Create(_) => {
+                let replaced = std::mem::replace(&mut self.served, Surface::create(message));
+                self.previous = self.previous.take().or(replaced);
+            }
+            Change::Delete => *self = Self { clock: self.clock, ..Self::default() },
+            // A live write is the server's last word, so it can clear a form after sending.
+            Change::Data { path, .. } if self.previous.is_none() => {
+                self.edits.retain(|edit| !overlap(&edit.path, path));
+            }
+            Change::Data { .. } | Change::Components(_) => {}
+        }
+        self.served.as_mut().map_or(Ok(()), |surface| surface.apply(message))
+    }
+
+    /// Writes the edits back. They outlive a snapshot unless the server changed the same value.
+    pub(super) fn settle(&mut self) {
+        self.clock += 1;
+        self.served_at = self.clock;
+        let Some(served) = &self.served else { return };
+        if let Some(previous) = self.previous.take() {
+            self.edits.retain(|edit| previous.get(&edit.path) == served.get(&edit.path));
+        }
+        if !self.edits.is_empty() {
+            let edited = self.edited.insert(served.clone());
+            self.edits.retain(|edit| edited.set(&edit.path, edit.value.clone()).is_ok());
+        }
+    }
+
+    pub(super) fn forget_edits(&mut self) {
+        (self.edited, self.edits, self.unbound) = Default::default();
+    }
+
+    pub(super) fn enter(&mut self, path: &str, value: Value) -> Result<(), Invalid> {
+        let Some(served) = &self.served else { return Ok(()) };
+        self.edited.get_or_insert_with(|| served.clone()).set(path, value.clone())?;
+        self.clock += 1;
+        self.edits.retain(|edit| edit.path != path);
+        self.edits.push(Edit { path: path.to_owned(), value, at: self.clock });
+        Ok(())
+    }
+
+    pub(super) fn enter_unbound(&mut self, instance: Instance, value: Value) {
+        self.unbound.insert(instance, value);
+    }
+
+    pub(crate) fn unbound(&self, instance: &Instance) -> Option<&Value> {
+        self.unbound.get(instance)
+    }
+
+    pub(crate) fn is_edited(&self, instance: &Instance, binding: Option<&str>) -> bool {
+        self.unbound.contains_key(instance)
+            || self.edits.iter().any(|it| Some(&*it.path) == binding)
+    }
+
+    /// When the data at `path` may last have changed.
+    pub(crate) fn revision_at(&self, path: &str) -> u64 {
+        let edits = self.edits.iter().filter(|edit| overlap(&edit.path, path));
+        edits.map(|edit| edit.at).fold(self.served_at, u64::max)
+    }
+}
+
+/// Whether one path is the other or lies inside it.
+fn overlap(one: &str, other: &str) -> bool {
+    let [one, other] = [one, other].map(|path| path.split('/').filter(|it| !it.is_empty()));
+    one.zip(other).all(|(one, other)| one == other)
+}

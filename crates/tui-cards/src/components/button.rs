@@ -1,0 +1,124 @@
+//! Button: disabled while a check fails, with the reason under it.
+
+use crossterm::event::KeyEvent;
+use ratatui::layout::Alignment;
+use ratatui::text::{Line, Span};
+
+use super::Node;
+use crate::control::{self, Action, Click, Control, Hint, Reply};
+use crate::layout::{Extent, Pass, Piece, View};
+use crate::tree::Props;
+use crate::{grid, text};
+
+pub(crate) struct Button {
+    id: usize,
+    label: String,
+    variant: Variant,
+    does: Does,
+    problems: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Variant {
+    Default,
+    Primary,
+    Borderless,
+}
+
+enum Does {
+    Nothing,
+    Press(Option<Action>),
+    CloseModal,
+}
+
+pub(super) fn read(props: &mut Props) -> Node {
+    let label = props.label_of(props.word("child"));
+    let variant = match props.word("variant") {
+        "primary" => Variant::Primary,
+        "borderless" => Variant::Borderless,
+        _ => Variant::Default,
+    };
+    let problems = props.problems();
+    let action = props.raw("action");
+    let is_over = props.is_read_only() && action.get("event").is_some() && !props.is_trigger();
+    let does = match problems.is_empty() && !is_over {
+        true => Does::Press(Some(props.action(action))),
+        false => Does::Nothing,
+    };
+    props.register(Button { id: props.next_control(), label, variant, does, problems })
+}
+
+impl Button {
+    /// Stands in for a Modal's trigger that cannot be pressed by itself.
+    pub(crate) fn opener(id: usize, label: String) -> Self {
+        let label = if label.is_empty() { "Open".into() } else { label };
+        Self { id, label, variant: Variant::Default, does: Does::Press(None), problems: Vec::new() }
+    }
+
+    pub(crate) fn closer(id: usize) -> Self {
+        Self { does: Does::CloseModal, ..Self::opener(id, "Close".into()) }
+    }
+
+    fn brackets(&self) -> [&'static str; 2] {
+        if self.variant == Variant::Borderless { ["", ""] } else { ["[ ", " ]"] }
+    }
+
+    fn press(&self) -> Reply {
+        match &self.does {
+            Does::Nothing => Reply::Used,
+            Does::Press(action) => Reply::Press(action.clone()),
+            Does::CloseModal => Reply::CloseModal,
+        }
+    }
+}
+
+impl View for Button {
+    fn extent(&self) -> Extent {
+        let face = Extent::fixed(text::width(&self.label) + 2 * self.brackets()[0].len());
+        self.problems.iter().map(|problem| Extent::of_text(problem)).fold(face, Extent::stacked)
+    }
+
+    fn layout(&self, width: usize, pass: &Pass) -> Piece {
+        let theme = pass.theme;
+        let style = match (&self.does, pass.has_focus(self.id), self.variant) {
+            (Does::Nothing, true, _) => theme.muted.reversed(),
+            (Does::Nothing, false, _) => theme.muted,
+            (_, true, _) => theme.selected.bold(),
+            (_, false, Variant::Primary) => theme.accent.bold(),
+            (_, false, Variant::Borderless) => theme.link,
+            (_, false, Variant::Default) => theme.text,
+        };
+        let [open, close] = self.brackets();
+        let rows = text::lines(&self.label, width.saturating_sub(2 * open.len()), style);
+        let widest = rows.iter().map(text::line_width).max().unwrap_or(0);
+        let rows = rows.into_iter().map(|row| {
+            let label = grid::pad(row, widest, Alignment::Center);
+            let spans = [Span::raw(open)].into_iter().chain(label).chain([Span::raw(close)]);
+            spans.map(|span| span.style(style)).collect::<Line>()
+        });
+        let face = Piece::lines(rows.collect(), width).control(self.id);
+        let reasons = self.problems.iter().map(|problem| Piece::text(problem, width, theme.muted));
+        Piece::stack([face].into_iter().chain(reasons))
+    }
+
+    fn label(&self) -> String {
+        self.label.clone()
+    }
+}
+
+impl Control for Button {
+    fn key(&self, key: KeyEvent) -> Reply {
+        if control::is_press(key) { self.press() } else { Reply::Ignored }
+    }
+
+    fn click(&self, _: Click) -> Reply {
+        self.press()
+    }
+
+    fn hints(&self) -> Vec<Hint> {
+        match self.does {
+            Does::Nothing => Vec::new(),
+            _ => control::hints(&[("enter", "press")]),
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Image, Video and AudioPlayer. Nothing is fetched unless its host is allowed or the person asks.
+
+use std::rc::Rc;
+
+use crossterm::event::KeyEvent;
+use ratatui::layout::Size;
+use ratatui::text::Span;
+use url::Url;
+
+use super::{Node, words};
+use crate::control::{self, Click, Control, Hint, Reply};
+use crate::layout::{Extent, Pass, Piece, View};
+use crate::media::{Encoded, Picture};
+use crate::tree::{Props, Remembered};
+use crate::{Effect, text};
+
+/// A picture never reaches the first or last column, where a confirmation has its frame.
+const MARGIN: usize = 1;
+
+/// How far the image at a URL has come.
+#[derive(Clone)]
+pub(crate) enum Download {
+    Pending,
+    Done(Picture),
+    Failed(String),
+}
+
+/// A placeholder that names its kind, and opens or loads its URL when pressed.
+struct Offer {
+    id: usize,
+    name: String,
+    note: String,
+    url: Url,
+    loads: bool,
+}
+
+pub(super) fn video(props: &mut Props) -> Node {
+    offer(props, "► Video", false, None)
+}
+
+pub(super) fn audio(props: &mut Props) -> Node {
+    offer(props, "♪ AudioPlayer", false, None)
+}
+
+pub(super) fn image(props: &mut Props) -> Node {
+    let (width, height) = match props.word("variant") {
+        "icon" => (2, 1),
+        "avatar" => (8, 4),
+        "smallFeature" => (16, 6),
+        "largeFeature" => (64, 18),
+        "header" => (240, 10),
+        _ => (36, 12),
+    };
+    let can_draw = props.host().can_draw_images();
+    let download = web_url(&props.text("url")).filter(|_| can_draw).and_then(|it| props.image(it));
+    let note = match download {
+        Some(Download::Done(picture)) => {
+            let (fit, encoded) = (props.word("fit").to_owned(), props.remember());
+            return Rc::new(Image { picture, width, height, fit, encoded });
+        }
+        Some(Download::Pending) => return words::literal("▨ Loading image…", props.theme().muted),
+        Some(Download::Failed(reason)) => Some(format!("not loaded: {reason}")),
+        // A thumbnail has no room for its host, which the hint names.
+        None => (width <= 16).then(String::new),
+    };
+    offer(props, "▨ Image", can_draw, note)
+}
+
+fn web_url(text: &str) -> Option<Url> {
+    a2ui::safe_url(text).filter(|url| url.scheme() != "mailto")
+}
+
+fn offer(props: &mut Props, kind: &str, loads: bool, note: Option<String>) -> Node {
+    let name = match text::one_line(&props.text("description")) {
+        description if description.is_empty() => kind.to_owned(),
+        description => format!("{kind}: {description}"),
+    };
+    let address = props.text("url");
+    let Some(url) = web_url(&address) else {
+        let inert = format!("{name} {}", text::truncate(&text::one_line(&address), 60));
+        return words::literal(inert.trim_end(), props.theme().muted);
+    };
+    let verb = if loads { "load from" } else { "open at" };
+    let note = note.unwrap_or_else(|| format!("{verb} {}", url.host_str().unwrap_or_default()));
+    props.register(Offer { id: props.next_control(), name, note, url, loads })
+}
+
+impl Offer {
+    fn words(&self) -> String {
+        if self.note.is_empty() {
+            self.name.clone()
+        } else {
+            format!("{} · {}", self.name, self.note)
+        }
+    }
+
+    fn press(&self) -> Reply {
+        let effect = if self.loads { Effect::LoadImage } else { Effect::OpenUrl };
+        Reply::Effect(effect(self.url.clone()))
+    }
+}
+
+impl View for Offer {
+    fn extent(&self) -> Extent {
+        Extent::of_text(&self.words())
+    }
+
+    fn layout(&self, width: usize, pass: &Pass) -> Piece {
+        let style = if pass.has_focus(self.id) { pass.theme.selected } else { pass.theme.muted };
+        let piece = match text::width(&self.words()) <= width {
+            true => Piece::line(Span::styled(self.words(), style), width),
+            false => Piece::stack([&self.name, &self.note].map(|it| Piece::text(it, width, style))),
+        };
+        piece.control(self.id)
+    }
+
+    fn label(&self) -> String {
+        self.name.clone()
+    }
+}
+
+impl Control for Offer {
+    fn key(&self, key: KeyEvent) -> Reply {
+        if control::is_press(key) { self.press() } else { Reply::Ignored }
+    }
+
+    fn click(&self, _: Click) -> Reply {
+        self.press()
+    }
+
+    fn hints(&self) -> Vec<Hint> {
+        let verb = if self.loads { "load from" } else { "open" };
+        vec![("enter", format!("{verb} {}", self.url.host_str().unwrap_or_default()).into())]
+    }
+}
+
+struct Image {
+    picture: Picture,
+    /// The most cells that its variant allows.
+    width: usize,
+    height: usize,
+    fit: String,
+    encoded: Remembered<Option<(Picture, Size, Rc<Encoded>)>>,
+}
+
+impl Image {
+    /// `cover` crops to the variant's box. Any other fit shows the whole picture undistorted.
+    fn size(&self, room: usize, (across, down): (u32, u32)) -> Size {
+        let (width, height) = (self.width.min(room) as f64, self.height as f64);
+        let (pixels_across, pixels_down) = self.picture.pixels();
+        let columns = f64::from(pixels_across) / f64::from(across);
+        let rows = f64::from(pixels_down) / f64::from(down);
+        let scale = (width / columns).min(height / rows);
+        let (width, height) = match self.fit.as_str() {
+            "cover" => (width, height),
+            "none" | "scaleDown" if scale > 1.0 => (columns, rows),
+            _ => (columns * scale, rows * scale),
+        };
+        Size::new((width.round() as u16).max(1), (height.round() as u16).max(1))
+    }
+}
+
+impl View for Image {
+    fn extent(&self) -> Extent {
+        Extent { min: self.width.min(16), max: self.width, fills: false }.plus(2 * MARGIN)
+    }
+
+    fn layout(&self, width: usize, pass: &Pass) -> Piece {
+        let graphics = &pass.host.graphics;
+        let room = width.saturating_sub(2 * MARGIN);
+        let size = self.size(room, graphics.cell());
+        let mut encoded = self.encoded.borrow_mut();
+        if !encoded
+            .as_ref()
+            .is_some_and(|(picture, at, _)| picture.is(&self.picture) && *at == size)
+        {
+            let fresh = graphics.encode(&self.picture, size);
+            *encoded = fresh.map(|fresh| (self.picture.clone(), size, Rc::new(fresh)));
+        }
+        match &*encoded {
+            Some((.., encoded)) if room > 0 => {
+                let mut piece = Piece::default();
+                piece.place(MARGIN, 0, Piece::picture(encoded.clone()));
+                piece.width += MARGIN;
+                piece
+            }
+            _ => Piece::text("▨ Image", width, pass.theme.muted),
+        }
+    }
+
+    fn label(&self) -> String {
+        "▨".into()
+    }
+}

@@ -1,0 +1,199 @@
+//! DataTable: sorting, paging and a row action. Only the rows of the page are ever read.
+
+mod draw;
+mod order;
+
+use a2ui::Format;
+use crossterm::event::{KeyCode, KeyEvent};
+use serde_json::Value;
+
+use self::order::{Order, Sort};
+use super::Node;
+use crate::control::{self, Action, Click, Control, Hint, Reply};
+use crate::text;
+use crate::tree::{Props, Remembered};
+
+const MAX_COLUMNS: usize = 64;
+const MAX_PAGE: usize = 1000;
+/// The cells of text that one value may take; it wraps within them.
+const MAX_CELL: usize = 300;
+
+// The parts below these are the columns' headings.
+const EARLIER: usize = MAX_COLUMNS;
+const LATER: usize = MAX_COLUMNS + 1;
+const ROWS: usize = MAX_COLUMNS + 2;
+const BUTTONS: usize = ROWS + MAX_PAGE;
+
+struct Table {
+    id: usize,
+    title: String,
+    caption: String,
+    columns: Vec<Column>,
+    page: Vec<Row>,
+    page_size: usize,
+    count: usize,
+    /// The words of the footer, such as "11–20 of 3,000".
+    range: String,
+    /// The label of each row's button, if rows have one.
+    button: Option<String>,
+    state: Remembered<State>,
+}
+
+struct Column {
+    label: String,
+    is_numeric: bool,
+}
+
+struct Row {
+    cells: Vec<String>,
+    action: Option<Action>,
+}
+
+#[derive(Default)]
+struct State {
+    /// The selected row, counted in sorted order. The page is the one that holds it.
+    cursor: usize,
+    sort: Option<Sort>,
+    order: Order,
+    /// The widest cell seen in each column, so that turning pages does not shake them.
+    widths: Vec<usize>,
+}
+
+pub(super) fn read(props: &mut Props) -> Node {
+    let rows = props.rows("rows");
+    let specs = props.list("columns");
+    let specs = &specs[..specs.len().min(MAX_COLUMNS)];
+    let key = |spec: &Value| spec["key"].as_str().unwrap_or_default().to_owned();
+    let keys: Vec<String> = specs.iter().map(key).collect();
+    let page_size = (props.number("pageSize").unwrap_or(10.0) as usize).clamp(1, MAX_PAGE);
+
+    let remembered = props.remember::<State>();
+    let state = &mut *remembered.borrow_mut();
+    state.cursor = state.cursor.min(rows.len().saturating_sub(1));
+    state.sort = state.sort.filter(|sort| sort.column < specs.len());
+    let first = state.cursor / page_size * page_size;
+    let shown = first..rows.len().min(first + page_size);
+    let indexes: Vec<usize> = match state.sort {
+        Some(sort) => state.order.of(rows, &keys[sort.column], sort, props.revision("rows"))
+            [shown.clone()]
+        .into(),
+        None => shown.clone().collect(),
+    };
+
+    let row_action = props.raw("rowAction");
+    let row = |&index: &usize| {
+        let cell = |(spec, key): (&Value, &String)| {
+            let words = props.format(&rows[index][key], &spec["format"], &spec["currency"]);
+            text::truncate(&words, MAX_CELL).into_owned()
+        };
+        let action = props.item_action(&row_action["action"], "rows", index);
+        Row { cells: specs.iter().zip(&keys).map(cell).collect(), action }
+    };
+    let page: Vec<Row> = indexes.iter().take_while(|_| props.spend(0)).map(row).collect();
+    let column = |(spec, key): (&Value, &String)| Column {
+        label: text::one_line(&props.text_of(spec.get("label").unwrap_or(&key.as_str().into()))),
+        is_numeric: match spec.get("format") {
+            Some(format) => Format::of(format).is_numeric(),
+            None => rows.first().is_some_and(|row| row[key].is_number()),
+        },
+    };
+    let columns: Vec<Column> = specs.iter().zip(&keys).map(column).collect();
+
+    state.widths.resize(columns.len(), 0);
+    for row in &page {
+        for (widest, cell) in state.widths.iter_mut().zip(&row.cells) {
+            *widest = text::width(cell).max(*widest);
+        }
+    }
+    let [from, to, count] = [shown.start + 1, shown.end, rows.len()]
+        .map(|number| props.locale().format(&number.into(), Format::Number, None));
+    props.register(Table {
+        id: props.next_control(),
+        title: props.text("title"),
+        caption: props.text("caption"),
+        columns,
+        page,
+        page_size,
+        count: rows.len(),
+        range: format!("{from}–{to} of {count}"),
+        button: row_action["label"].as_str().filter(|_| !props.is_read_only()).map(text::one_line),
+        state: remembered.clone(),
+    })
+}
+
+impl Table {
+    fn press(&self, row: usize) -> Reply {
+        let action = self.page.get(row).and_then(|row| row.action.clone());
+        if self.button.is_some() { Reply::Press(action) } else { Reply::Used }
+    }
+
+    fn turn(&self, state: &mut State, is_forward: bool) {
+        let page = state.cursor / self.page_size;
+        if is_forward && (page + 1) * self.page_size < self.count {
+            state.cursor += self.page_size;
+        } else if !is_forward && page > 0 {
+            state.cursor -= self.page_size;
+        }
+    }
+}
+
+impl State {
+    fn sort_by(&mut self, sort: Option<Sort>) {
+        (self.sort, self.cursor) = (sort, 0);
+    }
+}
+
+impl Control for Table {
+    fn key(&self, key: KeyEvent) -> Reply {
+        let state = &mut *self.state.borrow_mut();
+        let row = state.cursor % self.page_size;
+        match (key.code, control::typed(key)) {
+            (KeyCode::Up, _) if row > 0 => state.cursor -= 1,
+            (KeyCode::Down, _) if row + 1 < self.page.len() => state.cursor += 1,
+            (KeyCode::Left, _) => self.turn(state, false),
+            (KeyCode::Right, _) => self.turn(state, true),
+            (KeyCode::Home, _) => state.cursor = 0,
+            (KeyCode::End, _) => state.cursor = self.count,
+            (_, Some('s')) => {
+                let column = state.sort.map_or(0, |sort| sort.column + 1);
+                state.sort_by(Some(Sort { column, is_descending: false }));
+            }
+            (_, Some('r')) => {
+                let sort = state.sort.unwrap_or(Sort { column: 0, is_descending: false });
+                state.sort_by(Some(Sort { is_descending: !sort.is_descending, ..sort }));
+            }
+            _ if control::is_press(key) => return self.press(row),
+            _ => return Reply::Ignored,
+        }
+        Reply::Used
+    }
+
+    fn click(&self, click: Click) -> Reply {
+        let state = &mut *self.state.borrow_mut();
+        let first = state.cursor / self.page_size * self.page_size;
+        match click.part {
+            None => {}
+            // Ascending, descending, and then as it came.
+            Some(column @ ..EARLIER) => state.sort_by(match state.sort {
+                Some(sort) if sort.column == column && sort.is_descending => None,
+                sort => {
+                    Some(Sort { column, is_descending: sort.is_some_and(|it| it.column == column) })
+                }
+            }),
+            Some(arrow @ (EARLIER | LATER)) => self.turn(state, arrow == LATER),
+            Some(part @ ROWS..BUTTONS) => state.cursor = first + part - ROWS,
+            Some(part) => {
+                state.cursor = first + part - BUTTONS;
+                return self.press(part - BUTTONS);
+            }
+        }
+        Reply::Used
+    }
+
+    fn hints(&self) -> Vec<Hint> {
+        let mut hints = control::hints(&[("s", "sort"), ("r", "reverse")]);
+        hints.extend((self.count > self.page_size).then(|| ("←→", "page".into())));
+        hints.extend(self.button.clone().map(|label| ("enter", label.into())));
+        hints
+    }
+}

@@ -1,0 +1,212 @@
+//! Rows and columns: weight, justify and align, and reflow when a row is too narrow.
+
+use std::rc::Rc;
+
+use super::piece::Body;
+use super::{Edges, Extent, Pass, Piece, View};
+use crate::grid;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Justify {
+    Start,
+    Center,
+    End,
+    SpaceBetween,
+    SpaceAround,
+    SpaceEvenly,
+    Stretch,
+}
+
+impl Justify {
+    /// How much of `spare` lies before the child at `index`, of `count`.
+    pub(super) fn offset(self, spare: usize, index: usize, count: usize) -> usize {
+        match self {
+            Self::Start | Self::Stretch => 0,
+            Self::Center => spare / 2,
+            Self::End => spare,
+            Self::SpaceBetween => spare * index / (count - 1).max(1),
+            Self::SpaceAround => spare * (2 * index + 1) / (2 * count),
+            Self::SpaceEvenly => spare * (index + 1) / (count + 1),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Align {
+    Start,
+    Center,
+    End,
+    Stretch,
+}
+
+impl Align {
+    pub(crate) fn offset(self, spare: usize) -> usize {
+        match self {
+            Self::Start | Self::Stretch => 0,
+            Self::Center => spare / 2,
+            Self::End => spare,
+        }
+    }
+}
+
+/// A child of a row or column.
+pub(crate) struct Item {
+    view: Rc<dyn View>,
+    extent: Extent,
+    weight: f64,
+}
+
+impl Item {
+    pub(crate) fn new(view: Rc<dyn View>, weight: Option<f64>) -> Self {
+        // The bounds keep sums and ratios of weights finite.
+        let weight = weight.filter(|&it| it > 0.0).map_or(0.0, |it| it.clamp(1e-3, 1e6));
+        Self { extent: view.extent(), view, weight }
+    }
+}
+
+pub(crate) struct Flex {
+    pub(crate) is_row: bool,
+    pub(crate) justify: Justify,
+    pub(crate) align: Align,
+    /// The cells between the children of a row.
+    pub(crate) gap: usize,
+    pub(crate) items: Vec<Item>,
+}
+
+impl View for Flex {
+    fn extent(&self) -> Extent {
+        let extents = self.items.iter().map(|item| item.extent);
+        if !self.is_row {
+            return extents.fold(Extent::default(), Extent::stacked);
+        }
+        let packs = matches!(self.justify, Justify::Start | Justify::Center | Justify::End);
+        Extent {
+            min: extents.clone().map(|extent| extent.min).sum(),
+            max: extents.map(|extent| extent.max).sum(),
+            fills: !packs || self.items.iter().any(|it| it.extent.fills || it.weight > 0.0),
+        }
+        .plus(self.gaps(&self.items))
+    }
+
+    fn layout(&self, width: usize, pass: &Pass) -> Piece {
+        let mut piece = if self.is_row { self.row(width, pass) } else { self.column(width, pass) };
+        let edges = || piece.children.iter().map(|child| child.piece.edges);
+        piece.edges = match piece.height {
+            0 | 1 => Edges::Tight,
+            _ if edges().all(|edges| edges == Edges::Ruled) => Edges::Ruled,
+            _ => Edges::Loose,
+        };
+        piece
+    }
+
+    fn label(&self) -> String {
+        let labels = self.items.iter().map(|item| item.view.label());
+        labels.filter(|label| !label.is_empty()).collect::<Vec<_>>().join(" ")
+    }
+}
+
+impl Flex {
+    fn column(&self, width: usize, pass: &Pass) -> Piece {
+        let pass = Pass { align: self.align, ..*pass };
+        let mut column = Piece { width, ..Piece::default() };
+        let mut weights = Vec::new();
+        let mut above = Edges::Ruled;
+        for item in &self.items {
+            let fills = self.align == Align::Stretch || item.extent.fills;
+            let room = if fills { width } else { item.extent.max.min(width) };
+            let piece = item.view.layout(room, &pass);
+            if piece.height == 0 {
+                continue;
+            }
+            let pair = [std::mem::replace(&mut above, piece.edges), piece.edges];
+            let gap = pair.contains(&Edges::Loose) && !pair.contains(&Edges::Ruled);
+            let x = self.align.offset(width.saturating_sub(piece.width));
+            column.place(x, column.height + usize::from(gap), piece);
+            let stretches = self.justify == Justify::Stretch && item.weight == 0.0;
+            weights.push(if stretches { 1.0 } else { item.weight });
+        }
+        column.body = Body::Column(self.justify, weights);
+        column
+    }
+
+    fn row(&self, width: usize, pass: &Pass) -> Piece {
+        let pass = Pass { align: Align::Start, ..*pass };
+        let mut row = Piece { width, ..Piece::default() };
+        for line in self.lines(width) {
+            let room = width.saturating_sub(self.gaps(line));
+            let widths = self.widths(line, room);
+            let spare = room.saturating_sub(widths.iter().sum());
+            let pieces = line.iter().zip(&widths).map(|(item, &it)| item.view.layout(it, &pass));
+            let pieces: Vec<Piece> = pieces.collect();
+            let height = pieces.iter().map(|piece| piece.height).max().unwrap_or(0);
+            let (mut x, top) = (0, row.height);
+            for (index, mut piece) in pieces.into_iter().enumerate() {
+                if self.align == Align::Stretch || matches!(piece.body, Body::VerticalRule(_)) {
+                    piece.grow(height);
+                }
+                let y = top + self.align.offset(height - piece.height);
+                row.place(x + self.justify.offset(spare, index, line.len()), y, piece);
+                x += widths[index] + self.gap;
+            }
+        }
+        row
+    }
+
+    /// One line if every child can have its minimum, and otherwise as many as they need.
+    fn lines(&self, width: usize) -> Vec<&[Item]> {
+        if self.extent().min <= width {
+            return vec![&self.items];
+        }
+        let mut lines = Vec::new();
+        let (mut start, mut used) = (0, 0);
+        for (index, item) in self.items.iter().enumerate() {
+            let grows = item.weight > 0.0 || item.extent.fills;
+            // An icon or a bullet is never left alone on its line.
+            let follows_marker = index == start + 1 && self.items[start].extent.max <= 2;
+            let wanted = if grows { item.extent.min } else { item.extent.max };
+            if used + wanted > width && index > start && !(follows_marker && used < width / 2) {
+                lines.push(&self.items[start..index]);
+                (start, used) = (index, 0);
+            }
+            used += wanted + self.gap;
+        }
+        lines.push(&self.items[start..]);
+        lines
+    }
+
+    /// Everyone gets a minimum, then the unweighted get their content's width, then what is left
+    /// goes by weight, or else to those that fill.
+    fn widths(&self, line: &[Item], room: usize) -> Vec<usize> {
+        let minimums: Vec<usize> = line.iter().map(|item| item.extent.min).collect();
+        let mut widths = grid::share(&minimums, room);
+        let wish = |it: &Item| if it.weight > 0.0 { 0 } else { it.extent.max - it.extent.min };
+        let wishes: Vec<usize> = line.iter().map(wish).collect();
+        let granted = grid::share(&wishes, room - widths.iter().sum::<usize>());
+        widths.iter_mut().zip(granted).for_each(|(width, more)| *width += more);
+
+        let has_weights = line.iter().any(|item| item.weight > 0.0);
+        let weight = |item: &Item| match has_weights {
+            true => item.weight,
+            false => f64::from(item.extent.fills || self.justify == Justify::Stretch),
+        };
+        let mut growers: Vec<(usize, f64)> = line.iter().map(weight).enumerate().collect();
+        growers.retain(|&(_, weight)| weight > 0.0);
+        // Those who already have more than their share go first, and the others divide the rest.
+        let fullness = |&(index, weight): &(usize, f64)| widths[index] as f64 / weight;
+        growers.sort_by(|a, b| fullness(b).total_cmp(&fullness(a)));
+        let mut spare = room - widths.iter().sum::<usize>();
+        let mut held: usize = growers.iter().map(|&(index, _)| widths[index]).sum();
+        let mut total: f64 = growers.iter().map(|&(_, weight)| weight).sum();
+        for (index, weight) in growers {
+            let share = ((spare + held) as f64 * weight / total + 1e-6) as usize;
+            let more = share.saturating_sub(widths[index]).min(spare);
+            (spare, held, total) = (spare - more, held - widths[index], total - weight);
+            widths[index] += more;
+        }
+        widths
+    }
+
+    fn gaps(&self, line: &[Item]) -> usize {
+        self.gap * line.len().saturating_sub(1)
+    }
+}
