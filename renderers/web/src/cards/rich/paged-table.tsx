@@ -1,0 +1,160 @@
+// Rows with sorting and paging. Only the page on show is ever formatted or drawn.
+
+import {
+  ArrowDownIcon,
+  ArrowUpIcon,
+  ChevronLeftIcon,
+  ChevronRightIcon,
+  ChevronsLeftIcon,
+  ChevronsRightIcon,
+  ChevronsUpDownIcon,
+} from "lucide-react";
+import { type ReactNode, useMemo, useState } from "react";
+import { Button } from "@/components/ui/button";
+import { Table, TableCell, TableHead } from "@/components/ui/table";
+import { cn } from "@/lib/cn";
+import { childOf } from "@/model/json";
+import type { Column } from "./api";
+import { formatValue, isNumeric } from "./format";
+import { type Sort, sortedPlaces } from "./rows";
+
+interface Props {
+  label: string;
+  rows: readonly unknown[];
+  columns: readonly Column[];
+  pageSize?: number;
+  caption?: string;
+  /** Draws the control of the row that has this place in the data. */
+  action?: (place: number) => ReactNode;
+}
+
+export function PagedTable({ label, rows, columns, pageSize = 10, caption, action }: Props) {
+  const [sort, setSort] = useState<Sort>();
+  const [wantedPage, setPage] = useState(0);
+  const order = useMemo(() => sort && sortedPlaces(rows, sort), [rows, sort]);
+  const lastPage = Math.max(Math.ceil(rows.length / pageSize) - 1, 0);
+  const page = Math.min(wantedPage, lastPage);
+  const first = page * pageSize;
+  const count = Math.min(pageSize, rows.length - first);
+  const places = Array.from({ length: count }, (_, i) => order?.[first + i] ?? first + i);
+  const keyed = columns.map((column, place) => ({ ...column, id: `${place}:${column.key}` }));
+
+  function sortBy(key: string) {
+    const current = sort?.key === key ? sort.direction : undefined;
+    setSort(
+      current === "descending"
+        ? undefined
+        : { key, direction: current ? "descending" : "ascending" },
+    );
+    setPage(0);
+  }
+  const turns = [
+    { name: "First page", Icon: ChevronsLeftIcon, to: 0 },
+    { name: "Previous page", Icon: ChevronLeftIcon, to: Math.max(page - 1, 0) },
+    { name: "Next page", Icon: ChevronRightIcon, to: Math.min(page + 1, lastPage) },
+    { name: "Last page", Icon: ChevronsRightIcon, to: lastPage },
+  ];
+  return (
+    <>
+      <Table label={label}>
+        <thead>
+          <tr>
+            {keyed.map((column) => (
+              <SortingHead
+                key={column.id}
+                column={column}
+                direction={sort?.key === column.key ? sort.direction : undefined}
+                onSort={() => sortBy(column.key)}
+              />
+            ))}
+            {action && (
+              <TableHead>
+                <span className="sr-only">Action</span>
+              </TableHead>
+            )}
+          </tr>
+        </thead>
+        <tbody>
+          {places.map((place) => (
+            <tr key={place} className="hover:bg-muted/40">
+              {keyed.map((column) => {
+                const text = formatValue(childOf(rows[place], column.key), column);
+                return (
+                  <TableCell
+                    key={column.id}
+                    className={cn(
+                      isNumeric(column) && "text-right tabular-nums",
+                      text.length > 28 ? "min-w-52 wrap-anywhere" : "whitespace-nowrap",
+                    )}
+                  >
+                    {text}
+                  </TableCell>
+                );
+              })}
+              {action && <TableCell className="w-px py-1 text-right">{action(place)}</TableCell>}
+            </tr>
+          ))}
+        </tbody>
+      </Table>
+      {rows.length === 0 && (
+        <p className="border-t p-6 text-center text-[13px] text-muted-foreground">No rows.</p>
+      )}
+      {(caption || lastPage > 0) && (
+        <div className="flex min-h-10 flex-wrap items-center justify-between gap-x-4 border-t py-1 pr-2 pl-4 text-xs text-muted-foreground">
+          {caption && <p className="min-w-0 py-1">{caption}</p>}
+          {lastPage > 0 && (
+            <div className="ml-auto flex items-center">
+              <p aria-live="polite" className="mr-2 tabular-nums">
+                {(first + 1).toLocaleString()}–{(first + count).toLocaleString()} of{" "}
+                {rows.length.toLocaleString()}
+              </p>
+              {turns.map(({ name, Icon, to }) => (
+                <Button
+                  key={name}
+                  variant="ghost"
+                  size="icon"
+                  className="size-7 aria-disabled:opacity-40"
+                  aria-label={name}
+                  aria-disabled={to === page}
+                  onClick={() => setPage(to)}
+                >
+                  <Icon />
+                </Button>
+              ))}
+            </div>
+          )}
+        </div>
+      )}
+    </>
+  );
+}
+
+interface HeadProps {
+  column: Column;
+  direction?: Sort["direction"];
+  onSort: () => void;
+}
+
+function SortingHead({ column, direction, onSort }: HeadProps) {
+  const Icon = !direction
+    ? ChevronsUpDownIcon
+    : direction === "ascending"
+      ? ArrowUpIcon
+      : ArrowDownIcon;
+  return (
+    <TableHead aria-sort={direction}>
+      <button
+        type="button"
+        className={cn(
+          "flex h-7 w-full items-center gap-1 rounded-sm hover:text-foreground",
+          isNumeric(column) && "flex-row-reverse",
+          direction && "text-foreground",
+        )}
+        onClick={onSort}
+      >
+        {column.label || column.key}
+        <Icon className={cn("size-3 shrink-0", !direction && "opacity-50")} />
+      </button>
+    </TableHead>
+  );
+}

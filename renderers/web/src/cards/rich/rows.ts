@@ -1,0 +1,42 @@
+// The list that a table or chart is bound to, and its order.
+
+import { useSignalValue } from "@a2ui/react/v0_9";
+import type { ComponentContext } from "@a2ui/web_core/v0_9";
+import { useMemo } from "react";
+import { childOf, textOf } from "@/model/json";
+
+const NO_ROWS: readonly unknown[] = [];
+const collator = new Intl.Collator(undefined, { numeric: true });
+
+export function useRows({ dataContext }: ComponentContext, path: string): readonly unknown[] {
+  const rows = useSignalValue(
+    useMemo(() => dataContext.resolveSignal<unknown>({ path }), [dataContext, path]),
+  );
+  return Array.isArray(rows) ? rows : NO_ROWS;
+}
+
+export interface Sort {
+  readonly key: string;
+  readonly direction: "ascending" | "descending";
+}
+
+/** The rows' places, sorted: numbers by size and before text, and empty cells always last. */
+export function sortedPlaces(rows: readonly unknown[], { key, direction }: Sort): number[] {
+  const numbers: [number, number][] = [];
+  const texts = new Map<string, number[]>();
+  const empty: number[] = [];
+  for (let place = 0; place < rows.length; place++) {
+    const value = childOf(rows[place], key);
+    const text = typeof value === "number" ? undefined : textOf(value);
+    if (text === undefined) numbers.push([value as number, place]);
+    else if (text === "") empty.push(place);
+    else if (!texts.get(text)?.push(place)) texts.set(text, [place]);
+  }
+  const sign = direction === "ascending" ? 1 : -1;
+  const byNumber = numbers.sort(([a], [b]) => sign * (a - b)).map(([, place]) => place);
+  // Collating is the slow part, so each distinct text is collated once.
+  const byText = [...texts.keys()]
+    .sort((a, b) => sign * collator.compare(a, b))
+    .flatMap((text) => texts.get(text) ?? []);
+  return sign > 0 ? [...byNumber, ...byText, ...empty] : [...byText, ...byNumber, ...empty];
+}

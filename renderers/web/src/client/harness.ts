@@ -1,0 +1,150 @@
+// One server, reached through the official A2A SDK and nothing else.
+
+import {
+  CancelTaskRequest,
+  GetTaskRequest,
+  ListTasksRequest,
+  SendMessageRequest,
+  SubscribeToTaskRequest,
+} from "@a2a-js/sdk";
+import { Client, DefaultAgentCardResolver, JsonRpcTransportFactory } from "@a2a-js/sdk/client";
+import { type Agent, agentOf } from "@/model/agent";
+import type { JsonObject } from "@/model/json";
+import { ACTIVITY, BASIC_CATALOG, RICH_CATALOG } from "@/model/names";
+import { Failure, failureOfResponse } from "./failure";
+
+export interface HarnessOptions {
+  /** The base URL, with its trailing slash. */
+  readonly server: string;
+  readonly participant?: string;
+  /** The bearer token that the person gave for `server`'s origin. */
+  readonly token?: string;
+  /** The media types that this renderer has views for. */
+  readonly mediaTypes: readonly string[];
+  readonly fetch: typeof fetch;
+  readonly onUnauthorized: (failure: Failure) => void;
+}
+
+export interface Outgoing {
+  readonly messageId: string;
+  readonly parts: readonly JsonObject[];
+  readonly metadata?: JsonObject;
+}
+
+interface Address {
+  readonly id?: string;
+  readonly contextId?: string;
+}
+
+export class Harness {
+  private constructor(
+    private readonly client: Client,
+    private readonly options: HarnessOptions,
+    readonly agent: Agent,
+    /** Who this page says it is, when the server takes its word. */
+    readonly participant: string | undefined,
+  ) {}
+
+  static async connect(options: HarnessOptions, signal: AbortSignal): Promise<Harness> {
+    const resolver = new DefaultAgentCardResolver({
+      // Never from the cache: this response also carries a public visitor's session cookie.
+      fetchImpl: (url, init) => request(options, url, { ...init, signal, cache: "no-store" }),
+    });
+    const card = await resolver.resolve(options.server);
+    const endpoints = card.supportedInterfaces?.filter((e) => e.protocolBinding === "JSONRPC");
+    const endpoint = endpoints?.find((e) => e.protocolVersion === "1.0") ?? endpoints?.[0];
+    if (!endpoint) throw new Failure("refused", "This agent offers no A2A 1.0 JSON-RPC interface.");
+
+    const agent = agentOf(card);
+    const asserted = options.participant ?? agent.localUser ?? "guest";
+    const participant = agent.takesAssertion ? asserted : undefined;
+    if (participant !== undefined && !/^[!-~]([ -~]*[!-~])?$/.test(participant)) {
+      throw new Failure("refused", "?participant= must be printable ASCII, and not blank.");
+    }
+    const fetchImpl: typeof fetch = async (url, init) => {
+      const call = () => request(options, url, init, participant);
+      try {
+        return await call();
+      } catch (error) {
+        if (!(error instanceof Failure && error.kind === "unauthorized")) throw error;
+        if (agent.auth === "public") return resolver.resolve(options.server).then(call);
+        options.onUnauthorized(error);
+        throw error;
+      }
+    };
+    const transport = await new JsonRpcTransportFactory({ fetchImpl }).create(endpoint.url, card);
+    return new Harness(new Client(transport, card), options, agent, participant);
+  }
+
+  get server() {
+    return this.options.server;
+  }
+
+  stream(task: Address, message: Outgoing, signal: AbortSignal) {
+    return this.client.sendMessageStream(this.#request(task, message, false), { signal });
+  }
+
+  /** Sends a message whose answer is of no interest. */
+  notify(task: Address, message: Outgoing) {
+    return this.client.sendMessage(this.#request(task, message, true));
+  }
+
+  subscribe(id: string, signal: AbortSignal) {
+    return this.client.resubscribeTask(SubscribeToTaskRequest.fromJSON({ id }), { signal });
+  }
+
+  get(id: string, historyLength?: number) {
+    return this.client.getTask(GetTaskRequest.fromJSON({ id, historyLength }));
+  }
+
+  cancel(id: string) {
+    return this.client.cancelTask(CancelTaskRequest.fromJSON({ id }));
+  }
+
+  list(pageSize: number, pageToken?: string) {
+    return this.client.listTasks(ListTasksRequest.fromJSON({ pageSize, pageToken }));
+  }
+
+  #request(task: Address, { messageId, parts, metadata }: Outgoing, returnImmediately: boolean) {
+    return SendMessageRequest.fromJSON({
+      message: {
+        messageId,
+        taskId: task.id,
+        contextId: task.contextId,
+        role: "ROLE_USER",
+        parts,
+        metadata: {
+          ...metadata,
+          participant_id: this.participant,
+          a2uiClientCapabilities: {
+            "v0.9": { supportedCatalogIds: [RICH_CATALOG, BASIC_CATALOG] },
+          },
+          [ACTIVITY]: { surface: { modality: "text" } },
+        },
+      },
+      configuration: { acceptedOutputModes: this.options.mediaTypes, returnImmediately },
+    });
+  }
+}
+
+async function request(
+  { server, token, fetch }: HarnessOptions,
+  url: RequestInfo | URL,
+  init?: RequestInit,
+  participant?: string,
+) {
+  const headers = new Headers(init?.headers);
+  if (participant) headers.set("X-Participant-Id", participant);
+  // The card chooses where calls go, and it may not choose where the token goes.
+  const origin = new URL(String(url), server).origin;
+  const isHome = origin === new URL(server).origin;
+  if (token && isHome) headers.set("Authorization", `Bearer ${token}`);
+  const response = await fetch(url, { ...init, headers });
+  const failure = await failureOfResponse(response);
+  if (failure?.kind === "unauthorized" && !isHome) {
+    const advice = `This agent takes its calls at ${origin}. Enter that as the harness to sign in.`;
+    throw new Failure("unauthorized", advice);
+  }
+  if (failure) throw failure;
+  return response;
+}

@@ -1,0 +1,177 @@
+// Markdown as React elements. No string ever becomes HTML, so markup in the text stays text.
+
+import { CheckIcon } from "lucide-react";
+import type { MarkedToken, Token, Tokens } from "marked";
+import { Fragment, memo, type ReactNode, use, useState } from "react";
+import { InsideControl, RemoteImage } from "@/components/media";
+import { Table, TableCell, TableHead } from "@/components/ui/table";
+import { cn } from "@/lib/cn";
+import { linkUrl } from "@/lib/urls";
+import { parseBlocks } from "./blocks";
+import { CitedText, CitingBlock } from "./citations";
+import { CodeBlock } from "./code-block";
+
+const MAX_NESTING = 32;
+
+export function Markdown({ text, className }: { text: string; className?: string }) {
+  const tokens = useTokens(text);
+  return (
+    <div className={cn("markdown", className)}>
+      {tokens.map((token, i) => (
+        <Block key={i} token={token} />
+      ))}
+    </div>
+  );
+}
+
+/** For headings, captions and labels: emphasis and links, and no blocks. */
+export function InlineMarkdown({ text }: { text: string }) {
+  const inline = useTokens(text).flatMap((token): Token[] =>
+    token.type === "paragraph" || token.type === "heading"
+      ? token.tokens
+      : [{ type: "escape", raw: token.raw, text: token.raw }],
+  );
+  return draw(inline, 0);
+}
+
+function useTokens(text: string) {
+  const [cache] = useState(() => ({ blocks: parseBlocks(text) }));
+  // The result depends on the text alone, so writing the cache while rendering is safe.
+  cache.blocks = parseBlocks(text, cache.blocks);
+  return cache.blocks.tokens;
+}
+
+const Block = memo(({ token }: { token: MarkedToken }) =>
+  token.type === "space" ? null : <CitingBlock>{drawToken(token, 0)}</CitingBlock>,
+);
+
+function draw(tokens: readonly Token[], depth: number): ReactNode {
+  return each(tokens, (token) =>
+    depth > MAX_NESTING ? token.raw : drawToken(token as MarkedToken, depth + 1),
+  );
+}
+
+function each<T>(items: readonly T[], drawItem: (item: T) => ReactNode) {
+  return items.map((item, i) => <Fragment key={i}>{drawItem(item)}</Fragment>);
+}
+
+function drawToken(token: MarkedToken, depth: number): ReactNode {
+  switch (token.type) {
+    case "paragraph":
+      return <p>{draw(token.tokens, depth)}</p>;
+    case "heading": {
+      // The page has the first two levels.
+      const Heading = (["h3", "h4", "h5"] as const)[token.depth - 1] ?? "h6";
+      return <Heading>{draw(token.tokens, depth)}</Heading>;
+    }
+    case "blockquote":
+      return <blockquote>{draw(token.tokens, depth)}</blockquote>;
+    case "list": {
+      const items = each(token.items, (item) => (
+        <li data-task={item.task || undefined}>{draw(item.tokens, depth)}</li>
+      ));
+      return token.ordered ? <ol start={Number(token.start)}>{items}</ol> : <ul>{items}</ul>;
+    }
+    case "checkbox":
+      return (
+        <span
+          role="img"
+          aria-label={token.checked ? "Done" : "To do"}
+          className="mr-2 -ml-5.5 inline-grid size-3.5 place-items-center rounded border border-muted-foreground align-[-2px]"
+        >
+          {token.checked && <CheckIcon className="size-2.5" strokeWidth={3} />}
+        </span>
+      );
+    case "code":
+      return <CodeBlock code={token.text} language={token.lang?.split(/\s/)[0]} />;
+    case "table":
+      return drawTable(token, depth);
+    case "hr":
+      return <hr />;
+    case "br":
+      return <br />;
+    case "strong":
+      return <strong>{draw(token.tokens, depth)}</strong>;
+    case "em":
+      return <em>{draw(token.tokens, depth)}</em>;
+    case "del":
+      return <del>{draw(token.tokens, depth)}</del>;
+    case "codespan":
+      return <code className="rounded-md bg-muted px-1.5 py-0.5 text-[0.87em]">{token.text}</code>;
+    case "link":
+      return <Link href={decode(token.href)}>{draw(token.tokens, depth)}</Link>;
+    case "image":
+      return (
+        <RemoteImage
+          url={decode(token.href)}
+          description={token.text}
+          className="max-h-96 rounded-xl"
+          tileClassName="h-28 w-56 max-w-full rounded-xl"
+        />
+      );
+    case "text":
+      return token.tokens ? draw(token.tokens, depth) : <CitedText text={decode(token.text)} />;
+    case "escape":
+      return token.text;
+    case "html":
+      if (token.block) return <p className="whitespace-pre-wrap">{token.text.trimEnd()}</p>;
+      return /^<br\s*\/?>$/i.test(token.text) ? <br /> : token.text;
+    default:
+      return null;
+  }
+}
+
+function drawTable({ header, rows }: Tokens.Table, depth: number) {
+  const style = ({ align }: Tokens.TableCell) => ({ textAlign: align ?? undefined });
+  return (
+    <div className="overflow-hidden rounded-xl border">
+      <Table label="Table">
+        <thead>
+          <tr>
+            {each(header, (cell) => (
+              <TableHead style={style(cell)}>{draw(cell.tokens, depth)}</TableHead>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {each(rows, (row) => (
+            <tr>
+              {each(row, (cell) => (
+                <TableCell style={style(cell)}>{draw(cell.tokens, depth)}</TableCell>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </Table>
+    </div>
+  );
+}
+
+function Link({ href, children }: { href: string; children: ReactNode }) {
+  const url = linkUrl(href);
+  if (use(InsideControl) || !url) return children;
+  return (
+    <a
+      href={url.href}
+      title={url.href}
+      target="_blank"
+      rel="noopener noreferrer"
+      className="text-brand underline decoration-brand/40 underline-offset-2 hover:decoration-brand"
+    >
+      <InsideControl value>{children}</InsideControl>
+    </a>
+  );
+}
+
+const entities = new Map<string, string>();
+
+/** The browser knows the entities' names. It is given one entity at a time, and never markup. */
+function decode(text: string) {
+  return text.replace(/&#?\w{1,32};/g, (entity) => {
+    const known =
+      entities.get(entity) ??
+      new DOMParser().parseFromString(`<p>${entity}`, "text/html").body.textContent;
+    entities.set(entity, known);
+    return known;
+  });
+}
