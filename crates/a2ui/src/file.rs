@@ -2,13 +2,27 @@
 
 use serde_json::Value;
 
-use crate::Message;
 use crate::invalid::{Invalid, invalid};
+use crate::{Message, validate};
 
 /// Reads a JSON array of messages, JSON Lines, one message, or an object with `messages`.
 /// It checks each message's envelope, and not its components.
 pub fn read_file(text: &str) -> Result<Vec<Message>, Invalid> {
     decode(values(text)?).collect()
+}
+
+/// Every fault in such a file, by the rules that a model's cards must meet.
+pub fn validate_file(text: &str) -> Vec<Invalid> {
+    let (mut messages, mut faults) = (Vec::new(), Vec::new());
+    match values(text) {
+        Ok(values) => decode(values).for_each(|decoded| match decoded {
+            Ok(message) => messages.push(message),
+            Err(fault) => faults.push(fault),
+        }),
+        Err(fault) => faults.push(fault),
+    }
+    // Without a message that could not be read, the others would show faults that they do not have.
+    if faults.is_empty() { validate(&messages) } else { faults }
 }
 
 pub(crate) fn documents(text: &str) -> Result<Vec<Value>, Invalid> {

@@ -20,20 +20,37 @@
 //!
 //! A [`ClientMessage`] serializes to what the server expects, with [`client_data_model`] beside it.
 //! [`matches_pattern`] serves a TextField's `validationRegexp`, and [`safe_url`] every link.
+//!
+//! # On the server
+//!
+//! Whatever a model draws passes one gate, on the task's [`Canvas`]: [`emit::accept`] for `emit_ui`,
+//! a [`Draft`] while that call streams, and [`Views`] for `show`. The server's own surfaces are in
+//! [`cards`]. [`split`] cuts any of them to the size of an event, and [`Surface::check_action`]
+//! tells a genuine action from a forged one.
 
+mod canvas;
+pub mod cards;
 mod client;
+pub mod emit;
 mod eval;
 mod file;
 mod invalid;
+mod layout;
 mod link;
+mod lower;
+mod markdown;
 mod message;
 mod pointer;
 mod split;
 mod surface;
+mod validate;
+mod views;
 
+pub use canvas::{Canvas, Cited};
 pub use client::{Action, ClientMessage, client_data_model};
+pub use emit::draft::Draft;
 pub use eval::{Format, Locale, Press, Scope, display, matches_pattern};
-pub use file::read_file;
+pub use file::{read_file, validate_file};
 pub use invalid::Invalid;
 pub use link::safe_url;
 pub use message::{
@@ -41,3 +58,5 @@ pub use message::{
 };
 pub use split::split;
 pub use surface::{ROOT, Surface};
+pub use validate::validate;
+pub use views::{Shown, Views, preview};

@@ -83,6 +83,16 @@ impl Component {
         self.get(name).as_str()
     }
 
+    /// The name of the event that pressing it, or one of its rows, sends.
+    pub(crate) fn event(&self) -> Option<&str> {
+        let action = self.properties.iter().find_map(|(name, value)| match name.as_str() {
+            "action" => Some(value),
+            "rowAction" => value.get("action"),
+            _ => None,
+        });
+        action?["event"]["name"].as_str()
+    }
+
     pub(crate) fn new(id: impl Into<String>, kind: &str, properties: Value) -> Arc<Self> {
         let mut properties = if let Value::Object(map) = properties { map } else { Map::new() };
         // No property may be null, so builders write null for one that they leave out.

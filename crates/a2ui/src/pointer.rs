@@ -45,6 +45,11 @@ pub(crate) fn is_addressable(key: &str) -> bool {
     !key.is_empty() && !FORBIDDEN.contains(&key)
 }
 
+/// The key itself if a relative path can name it, or else one like it that can be named.
+pub(crate) fn addressable(key: &str) -> String {
+    if is_addressable(key) && key != "." { key.to_owned() } else { format!("{key}_") }
+}
+
 pub(crate) fn escape(key: &str) -> String {
     key.replace('~', "~0").replace('/', "~1")
 }

@@ -146,8 +146,7 @@ impl Surface {
         let component = (self.component(&action.source_component_id))
             .filter(|_| action.surface_id == self.id)
             .ok_or_else(|| invalid!("surface {surface} has no component {source}"))?;
-        let declared = [component.get("action"), &component.get("rowAction")["action"]];
-        if declared.iter().any(|declared| declared["event"]["name"] == *action.name) {
+        if component.event() == Some(&action.name) {
             return Ok(());
         }
         Err(invalid!("component {source} does not declare the event {}", quoted(&action.name)))
