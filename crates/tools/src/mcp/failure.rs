@@ -5,6 +5,7 @@ use std::io;
 use kernel::ports::ToolError;
 use rmcp::{
     ServiceError,
+    model::ErrorCode,
     service::ClientInitializeError,
     transport::{DynamicTransportError, streamable_http_client::StreamableHttpError},
 };
@@ -12,6 +13,10 @@ use rmcp::{
 use crate::secrets::root_cause;
 
 const CLOSED: &str = "the connection closed";
+/// rmcp reports an answer that was lost with its session as if the server had sent these errors.
+const LOST_SESSION: [&str; 2] = ["Session expired", "streamable HTTP session was re-initialized"];
+/// What a proxy on the official SDK answers when the server behind it does not.
+const GATEWAY_TIMEOUT: ErrorCode = ErrorCode(-32001);
 /// An HTTP error can come with a whole web page.
 const MAX_CHARS: usize = 300;
 
@@ -24,9 +29,18 @@ pub(super) fn of_handshake(error: &ClientInitializeError) -> String {
     }
 }
 
+/// The server's own refusal of a call, if that is what `error` is.
+pub(super) fn refusal(error: &ServiceError) -> Option<&str> {
+    let ServiceError::McpError(error) = error else { return None };
+    let is_lost =
+        error.code == GATEWAY_TIMEOUT || LOST_SESSION.iter().any(|m| error.message.starts_with(m));
+    (!is_lost).then_some(&error.message)
+}
+
 pub(super) fn of_request(error: &ServiceError) -> ToolError {
     match error {
         ServiceError::TransportSend(error) => of_transport(error),
+        ServiceError::McpError(error) => ToolError::Interrupted(brief(&error.message)),
         ServiceError::TransportClosed => ToolError::Interrupted(CLOSED.into()),
         ServiceError::ResponseTooLarge { max_line_length } => {
             ToolError::Interrupted(format!("its answer is over {} MiB", max_line_length >> 20))

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use kernel::ports::{Arguments, ToolError, ToolOutput};
 use parking_lot::Mutex;
 use rmcp::{
-    Peer, RoleClient, ServiceError,
+    Peer, RoleClient,
     model::{CallToolRequestParams, CallToolResponse},
 };
 use tokio::{
@@ -191,8 +191,8 @@ impl Server {
         };
         // The tool may be gone, or an HTTP session forgotten. Listing again finds out which.
         self.client.stale.notify_one();
-        if let ServiceError::McpError(refusal) = error {
-            let text = secrets.masked(refusal.message.into_owned());
+        if let Some(refusal) = failure::refusal(&error) {
+            let text = secrets.masked(refusal.into());
             return Ok(ToolOutput { text, is_error: true, ..ToolOutput::default() });
         }
         Err(match failure::of_request(&error) {

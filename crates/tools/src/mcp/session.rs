@@ -1,7 +1,8 @@
 //! One connection to a server, over either transport and in either era of the protocol.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
+use reqwest::redirect::Policy;
 use rmcp::{
     ClientHandler, Peer, RoleClient, ServiceError,
     model::{
@@ -22,11 +23,12 @@ use serde_json::Value;
 use tokio::sync::Notify;
 
 use super::{endpoint::Endpoint, failure, process::Process};
-use crate::secrets::Secrets;
+use crate::secrets::{Secrets, root_cause};
 
 /// Room for a result of tens of megabytes that comes both as text and as structured content.
 const MAX_MESSAGE_BYTES: usize = 64 << 20;
 const MAX_PAGES: usize = 1000;
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub(super) type Session = RunningService<RoleClient, Client>;
 
@@ -92,7 +94,7 @@ impl Client {
                 config.max_concurrent_requests = 256;
                 config.max_sse_event_size = MAX_MESSAGE_BYTES;
                 config.max_json_response_size = MAX_MESSAGE_BYTES;
-                let transport = StreamableHttpClientTransport::from_config(config);
+                let transport = StreamableHttpClientTransport::with_client(http_client()?, config);
                 self.clone().serve_with_lifecycle(transport, lifecycle).await
             }
         })
@@ -118,6 +120,18 @@ impl Client {
             std::future::pending().await
         }
     }
+}
+
+/// rmcp's own client would panic on a system that has no root certificates.
+fn http_client() -> Result<reqwest::Client, String> {
+    // Many servers redirect `/mcp` to `/mcp/`. Anywhere else, our secret headers must not follow.
+    let redirects = Policy::custom(|attempt| match attempt.previous() {
+        [first] if first.origin() == attempt.url().origin() => attempt.follow(),
+        _ => attempt.stop(),
+    });
+    // A pooled connection that had gone stale would leave a write's outcome unknown.
+    let builder = reqwest::Client::builder().pool_max_idle_per_host(0).redirect(redirects);
+    builder.connect_timeout(CONNECT_TIMEOUT).build().map_err(|error| root_cause(&error))
 }
 
 /// Every tool's definition, still as JSON: read as one list, a malformed tool would hide the rest.

@@ -5,7 +5,7 @@
 mod agents;
 mod mcp_config;
 mod mcp_faults;
-mod mcp_modern;
+mod mcp_http;
 mod mcp_official;
 mod scene;
 mod skills;

@@ -1,5 +1,6 @@
-//! A server of the newest protocol revision, behind a token.
+//! HTTP servers: one of the newest protocol revision, and one that loses answers.
 
+use kernel::ports::ToolError;
 use serde_json::json;
 use tools::ServerState;
 
@@ -24,4 +25,18 @@ async fn a_server_without_initialize_is_discovered_called_and_followed() {
         scene.effect("new__grown").is_some()
     })
     .await;
+}
+
+#[tokio::test]
+async fn a_lost_answer_is_never_taken_for_a_refusal_or_asked_for_again() {
+    let (_server, port) = listen(&[&peer("forgetful")], 0).await;
+    let scene =
+        Scene::ready(json!({ "x": { "url": format!("http://127.0.0.1:{port}/mcp") } })).await;
+
+    for tool in ["x__expire", "x__cut", "x__gateway"] {
+        let result = scene.call(tool, json!({})).await;
+        assert!(matches!(result, Err(ToolError::Interrupted(_))), "{tool}: {result:?}");
+    }
+    let refused = scene.call("x__refuse", json!({})).await.unwrap();
+    assert_eq!((&*refused.text, refused.is_error), ("Calls: expire,cut,gateway,refuse", true));
 }
