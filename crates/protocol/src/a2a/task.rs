@@ -73,6 +73,24 @@ oneof! {
 }
 
 impl StreamResponse {
+    /// The task that this event belongs to. A message may belong to none.
+    pub fn task_id(&self) -> Option<&Text> {
+        Some(self.ids().0).filter(|id| !id.is_empty())
+    }
+
+    pub fn context_id(&self) -> Option<&Text> {
+        Some(self.ids().1).filter(|id| !id.is_empty())
+    }
+
+    fn ids(&self) -> (&Text, &Text) {
+        match self {
+            Self::Task(task) => (&task.id, &task.context_id),
+            Self::Message(message) => (&message.task_id, &message.context_id),
+            Self::StatusUpdate(update) => (&update.task_id, &update.context_id),
+            Self::ArtifactUpdate(update) => (&update.task_id, &update.context_id),
+        }
+    }
+
     /// The task's status, if this event reports it.
     pub fn status(&self) -> Option<&TaskStatus> {
         match self {
