@@ -72,7 +72,15 @@ fn words(folded: &str) -> impl Iterator<Item = &str> {
         let joins = is_single && !previous.is_empty() && previous.end == at;
         let pair = joins.then(|| &folded[previous.start..at + word.len()]);
         previous = if is_single { at..at + word.len() } else { 0..0 };
-        word.split(|c: char| c.is_ascii_punctuation() || c == '’').chain(pair)
+        word.split(|c: char| c.is_ascii_punctuation() || c == '’')
+            .chain(pair)
+            .chain(korean_stem(word))
     });
     with_pairs.filter(|word| (1..=LONGEST_WORD).contains(&word.len()))
+}
+
+/// Korean joins particles to a word's end, and most of its nouns have two syllables.
+fn korean_stem(word: &str) -> Option<&str> {
+    let (end, _) = word.char_indices().nth(2)?;
+    word.starts_with(|c| matches!(c, '가'..='힣')).then(|| &word[..end])
 }

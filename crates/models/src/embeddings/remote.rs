@@ -37,8 +37,8 @@ struct OpenaiVector {
 }
 
 #[derive(Deserialize)]
-struct Embeddings<T> {
-    embeddings: Vec<T>,
+struct GeminiVectors {
+    embeddings: Vec<GeminiVector>,
 }
 
 #[derive(Deserialize)]
@@ -52,7 +52,6 @@ impl Remote {
     }
 
     async fn attempt(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, Failure> {
-        let plain = || json!({ "model": self.name, "input": texts });
         let vectors: Vec<_> = match self.provider {
             Provider::Gemini => {
                 let model = Gemini::resource(&self.name);
@@ -60,12 +59,14 @@ impl Remote {
                     |text| json!({ "model": model, "content": { "parts": [{ "text": text }] } });
                 let body = json!({ "requests": texts.iter().map(request).collect::<Value>() });
                 let route = format!("{model}:batchEmbedContents");
-                let answer: Embeddings<GeminiVector> = self.post(&route, body).await?;
+                let answer: GeminiVectors = self.post(&route, body).await?;
                 answer.embeddings.into_iter().map(|vector| vector.values).collect()
             }
-            Provider::Ollama => self.post::<Embeddings<_>>("api/embed", plain()).await?.embeddings,
-            _ => {
-                let mut answer: OpenaiVectors = self.post("embeddings", plain()).await?;
+            provider => {
+                let route =
+                    if provider == Provider::Ollama { "v1/embeddings" } else { "embeddings" };
+                let body = json!({ "model": self.name, "input": texts });
+                let mut answer: OpenaiVectors = self.post(route, body).await?;
                 answer.data.sort_by_key(|vector| vector.index);
                 answer.data.into_iter().map(|vector| vector.embedding).collect()
             }
