@@ -26,7 +26,7 @@ pub(crate) use invalid;
 
 /// Outside text as it may appear in an error: short, in quotes, with control characters escaped.
 pub(crate) fn quoted(text: &str) -> String {
-    format!("{:?}", clipped(text, 60))
+    format!("{:?}", clipped(text, 48))
 }
 
 /// At most `max` characters, and an ellipsis if there were more.

@@ -21,6 +21,9 @@ pub fn command_arguments(schema: &Value, text: &str) -> Result<Map<String, Value
             None if values.is_empty() => (sole(&fields)?, rest),
             None => return Err(invalid!("expected key=value at {}", quoted(rest))),
         };
+        if fields.iter().all(|field| field.key != key) {
+            return Err(field::unknown_argument(key, &fields));
+        }
         let (value, after) = value_of(after);
         if values.insert(key.to_owned(), value.into()).is_some() {
             return Err(invalid!("{} is given twice", quoted(key)));

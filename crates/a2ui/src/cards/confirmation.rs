@@ -160,7 +160,7 @@ fn read_only(layout: &mut Layout, id: &str, key: &str, value: &Value) -> String 
     let mut children = vec![layout.text(&format!("{id}-name"), &revealed(key), "caption")];
     // Markdown would fold or act on anything but plain words between single spaces.
     let is_plain = literal(&text) == text
-        && !text.contains(['\n', '\t'])
+        && !text.contains(['\n', '\t', '"'])
         && !text.split(' ').any(str::is_empty);
     for (at, block) in text.chars().collect::<Vec<_>>().chunks(BLOCK_CHARS).enumerate() {
         let block = String::from_iter(block);

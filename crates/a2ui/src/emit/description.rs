@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::validate::catalog::{BASIC, Catalog, Field, Object, RICH, Shape};
 
 const RULES: &str = r#"Draw an A2UI 0.9 card. Prefer `show` when a view fits. Example messages:
-[{"createSurface":{"surfaceId":"s"}},{"updateDataModel":{"surfaceId":"s","path":"/","value":{"name":""}}},{"updateComponents":{"surfaceId":"s","components":[{"id":"root","component":"Column","children":["f","b"]},{"id":"f","component":"TextField","label":"Name","value":{"path":"/name"}},{"id":"b","component":"Button","child":"t","action":{"event":{"name":"save","context":{"name":{"path":"/name"}}}}},{"id":"t","component":"Text","text":"Save"}]}}]
+[{"createSurface":{"surfaceId":"s"}},{"updateComponents":{"surfaceId":"s","components":[{"id":"root","component":"Column","children":["f","b"]},{"id":"f","component":"TextField","label":"Name","value":{"path":"/name"}},{"id":"b","component":"Button","child":"t","action":{"event":{"name":"save","context":{"name":{"path":"/name"}}}}},{"id":"t","component":"Text","text":"Save"}]}},{"updateDataModel":{"surfaceId":"s","path":"/","value":{"name":""}}}]
 Components are a flat list, "root" first; child, trigger and content are ids. children is ids, or {"componentId","path"} to repeat over an array, with relative paths inside. Resend a component to replace it; {"deleteSurface":{"surfaceId"}} removes a card. A press comes back to you as a message.
 Props marked * also take {"path"} or {"call","args"}; bind each input's value to a path. Any component takes weight. Inputs and Button take checks:[{condition*,message}]. Text is Markdown. CitationCard(n) quotes retrieved passage [n]."#;
 

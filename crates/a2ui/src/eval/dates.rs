@@ -10,8 +10,8 @@ use super::coerce::is_truthy;
 /// Nothing for a value that is no date, and ISO 8601 for a pattern that cannot be read.
 pub(super) fn format(value: &Value, pattern: &str, zone: &TimeZone) -> String {
     let Some(instant) = parse(value, zone) else { return String::new() };
-    write(&instant.to_zoned_datetime(zone.clone()), pattern)
-        .unwrap_or_else(|| format!("{instant:.3}"))
+    let time = instant.to_zoned_datetime(zone.clone());
+    write(&time, pattern).filter(|_| pattern != "ISO").unwrap_or_else(|| format!("{instant:.3}"))
 }
 
 /// As `new Date(value)`: a bare date is in UTC, and a time with no offset is local.

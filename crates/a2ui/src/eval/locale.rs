@@ -108,9 +108,8 @@ impl Locale {
             Some(decimals) => rounded(number, decimals)?,
             None => trimmed(number, 3)?,
         };
-        // As in `Intl.NumberFormat`, asking for groups also groups four digits in Spanish or Polish.
         let grouping =
-            if digits.grouping { GroupingStrategy::Always } else { GroupingStrategy::Never };
+            if digits.grouping { GroupingStrategy::Auto } else { GroupingStrategy::Never };
         let formatter = DecimalFormatter::try_new((&self.language).into(), grouping.into()).ok()?;
         Some(formatter.format(&decimal).to_string())
     }

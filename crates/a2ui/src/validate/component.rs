@@ -121,6 +121,10 @@ impl Catalog {
     fn call(&self, call: &Map<String, Value>, returns: Option<&str>, is_action: bool) -> Checked {
         let name = call.get("call").and_then(Value::as_str).unwrap_or_default();
         self.object(self.function(name, is_action)?, call)?;
+        let mut arguments = call.get("args").and_then(Value::as_object).into_iter().flatten();
+        if let Some((argument, _)) = arguments.find(|(_, value)| value.is_null()) {
+            return Err(invalid!("the argument {} may not be null", quoted(argument)).into());
+        }
         if let (Some(returns), Some(declared)) = (returns, call.get("returnType"))
             && declared != returns
         {

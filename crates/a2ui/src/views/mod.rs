@@ -136,6 +136,10 @@ impl Views {
             simple::metrics(&mut sheet, data, &options).ok()?;
             return sheet.finish(surface_id, canvas).ok();
         }
+        // A document in a wrapper, such as a file's content, would be squeezed into one cell.
+        if values().filter_map(Value::as_str).any(|text| text.contains('\n')) {
+            return None;
+        }
         let records = rows::records(data).ok()?;
         let rows = Rows::of(&records);
         if canvas.rich && suits_a_chart(&rows) {
@@ -144,10 +148,10 @@ impl Views {
         }
         table::draw(&mut sheet, &rows, &options).ok()?;
         // What stands beside the list is part of the result too.
-        if values()
-            .any(|value| value.as_array().is_some_and(|list| std::ptr::eq(&list[..], &*records)))
-        {
-            let others = data.as_object()?.iter().filter(|(_, value)| !value.is_array());
+        let is_the_list =
+            |value: &Value| value.as_array().is_some_and(|list| std::ptr::eq(&list[..], &*records));
+        if values().any(is_the_list) {
+            let others = data.as_object()?.iter().filter(|(_, value)| !is_the_list(value));
             let facts: Vec<_> =
                 others.map(|(key, value)| format!("{key}: {}", preview(value, 400))).collect();
             if !facts.is_empty() {
