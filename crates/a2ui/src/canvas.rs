@@ -13,6 +13,8 @@ use crate::{BASIC_CATALOG, Change, Component, Message, RICH_CATALOG, Surface, sp
 
 /// The largest component or string, which [`split`] cannot cut to fit in an event.
 const MAX_PIECE_BYTES: usize = 512 << 10;
+/// Each surface may expand to many nodes, so their number is bounded too.
+const MAX_SURFACES: usize = 100;
 
 /// What a task offers to draw on.
 #[derive(Clone, Copy)]
@@ -56,6 +58,9 @@ impl Canvas<'_> {
         for message in messages {
             let place = format!("surface {}", quoted(message.surface_id()));
             self.step(message, uses_rich, &mut admitted).map_err(|error| error.within(place))?;
+        }
+        if admitted.surfaces.len() > MAX_SURFACES {
+            return Err(invalid!("one call may draw at most {MAX_SURFACES} surfaces"));
         }
         for surface in admitted.surfaces.values().flatten() {
             tree::check(surface, &RICH, progress)?;

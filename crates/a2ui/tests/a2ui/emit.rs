@@ -151,6 +151,8 @@ fn the_limits_are_exact() {
     assert!(draw(many(5_000), true).is_ok());
     assert_refused(many(5_001), "the limit is 5000");
     assert_refused(only(text("root", "x".repeat(600_000))), "512 KiB");
+    let surfaces = (0..101).map(|at| json!({"createSurface": {"surfaceId": at.to_string()}}));
+    assert_refused(surfaces.collect(), "at most 100 surfaces");
 }
 
 #[test]
