@@ -95,7 +95,10 @@ impl Canvas<'_> {
             (Change::Data { path, value }, _) => check_data(path, value.as_ref())?,
             (Change::Delete, _) => {}
         }
-        check_size(&message)?;
+        if split::largest_piece(&message) > MAX_PIECE_BYTES {
+            let limit = MAX_PIECE_BYTES >> 10;
+            return Err(invalid!("one component or string is over the limit of {limit} KiB"));
+        }
         match slot {
             Some(surface) if !message.is_delete() => surface.apply(&message)?,
             _ => *slot = Surface::create(&message),
@@ -131,18 +134,4 @@ impl Canvas<'_> {
         parts.iter().try_for_each(|part| BASIC.check(part))?;
         Ok(parts)
     }
-}
-
-fn check_size(message: &Message) -> Result<(), Invalid> {
-    if split::size(message) > MAX_PIECE_BYTES
-        && split::split(vec![message.clone()], MAX_PIECE_BYTES)
-            .iter()
-            .any(|batch| split::size(batch) > MAX_PIECE_BYTES)
-    {
-        return Err(invalid!(
-            "one component or string is over the limit of {} KiB",
-            MAX_PIECE_BYTES >> 10
-        ));
-    }
-    Ok(())
 }

@@ -19,6 +19,26 @@ pub fn split(messages: Vec<Message>, max_bytes: usize) -> Vec<Vec<Message>> {
     pack(pieces, max_bytes.saturating_sub(1))
 }
 
+/// The bytes of the largest part of a message that [`split`] cannot cut.
+pub(crate) fn largest_piece(message: &Message) -> usize {
+    fn largest(value: &Value) -> usize {
+        let entry = |(key, value): (&String, _)| match pointer::is_addressable(key) {
+            true => size(key) + largest(value),
+            false => size(value),
+        };
+        match value {
+            Value::Array(items) => items.iter().map(largest).max().unwrap_or(0),
+            Value::Object(map) => map.iter().map(entry).max().unwrap_or(0),
+            scalar => size(scalar),
+        }
+    }
+    match &message.change {
+        Change::Components(components) => components.iter().map(size).max().unwrap_or(0),
+        Change::Data { path, value: Some(value) } => size(path) + largest(value),
+        _ => size(message),
+    }
+}
+
 /// The bytes of a value as JSON.
 pub(crate) fn size(value: &impl Serialize) -> usize {
     struct Counter(usize);

@@ -151,6 +151,9 @@ fn the_limits_are_exact() {
     assert!(draw(many(5_000), true).is_ok());
     assert_refused(many(5_001), "the limit is 5000");
     assert_refused(only(text("root", "x".repeat(600_000))), "512 KiB");
+    let holding = |data| card(json!([text("root", "")]), data);
+    assert_refused(holding(json!({"a": ["x".repeat(600_000)]})), "512 KiB");
+    assert!(draw(holding(json!({"a": vec!["x".repeat(300_000); 2]})), true).is_ok());
     let surfaces = (0..101).map(|at| json!({"createSurface": {"surfaceId": at.to_string()}}));
     assert_refused(surfaces.collect(), "at most 100 surfaces");
 }
