@@ -1,7 +1,8 @@
 //! What the client knows of the agent, from its card.
 
 use protocol::extensions::{self, ActivityParams, Command, CommandsParams};
-use protocol::{AgentCard, Text};
+use protocol::{AgentCard, Json, Part, Text};
+use serde_json::Value;
 use url::Url;
 
 /// The agent that the client talks to, and whom it talks as.
@@ -52,6 +53,12 @@ impl Agent {
             page.query_pairs_mut().append_pair("participant", &self.participant);
         }
         Some(page)
+    }
+
+    /// A2UI asks for an array of messages, but the Python tiny-harness takes only a lone one.
+    pub(crate) fn a2ui_part(&self, message: &Value) -> Part {
+        let is_python = self.takes_complete && self.harness.is_none();
+        Part::a2ui(if is_python { Json::of(message) } else { Json::of(&[message]) })
     }
 
     pub(crate) fn is_public(&self) -> bool {

@@ -57,13 +57,13 @@ bindings! {
     Parent,   plain(F(4)), "f4", "Parent", "Return to the parent task";
     Browser,  ctrl(Char('o')), "ctrl+o", "Browser", "Open the task in a browser";
     Search,   ctrl(Char('f')), "ctrl+f", "Find", "Search the conversation";
-    Copy,     ctrl(Char('y')), "ctrl+y", "Copy", "Copy the last answer or card";
+    Copy,     ctrl(Char('y')), "ctrl+y", "Copy", "Copy the last answer";
     Markdown, ctrl(Char('r')), "ctrl+r", "Markdown", "Turn Markdown on or off";
     PageUp,   plain(PageUp), "pgup", "Up", "Scroll up";
     PageDown, plain(PageDown), "pgdn", "Down", "Scroll down";
     Top,      ctrl(Home), "ctrl+home", "Top", "Go to the oldest entry";
     Bottom,   ctrl(End), "ctrl+end", "Newest", "Go to the newest entry";
-    NextTab,  plain(F(2)), "f2", "Tab", "Switch Task, Plan and Trace";
+    NextTab,  plain(F(2)), "f2", "Tab", "Switch Task, Plan, Trace";
     SidePane, plain(F(3)), "f3", "Pane", "Show or fold the side pane";
     Repaint,  ctrl(Char('l')), "ctrl+l", "Repaint", "Paint the screen again";
     Help,     plain(F(1)), "f1", "Help", "Show these keys";
@@ -81,13 +81,13 @@ pub(crate) const IN_CONTEXT: &[(&str, &[(&str, &str)])] = &[
             ("/", "Commands; tab completes"),
             ("ctrl+a e", "Start, end of the line"),
             ("alt+← →", "Previous, next word"),
-            ("ctrl+w u k", "Delete a word, to start, to end"),
+            ("ctrl+w u k", "Delete word, left, right"),
         ],
     ),
     (
         "Cards, sources and sub-tasks",
         &[
-            ("tab", "Next control; shift+tab goes back"),
+            ("tab", "Next; shift+tab goes back"),
             ("enter", "Press, or open"),
             ("space", "Tick, or choose"),
             ("arrows", "Move within a control"),

@@ -1,6 +1,6 @@
 //! What each action does, whether a key or a click asked for it.
 
-use protocol::{Json, Part, SendMessageRequest, Text};
+use protocol::{Part, SendMessageRequest, Text};
 use tui_cards::Effect;
 
 use super::{App, Command, Focus, Mode};
@@ -177,7 +177,7 @@ impl App {
         for effect in card.take_effects() {
             match effect {
                 Effect::Action { message, .. } => {
-                    let mut request = renderer::request(vec![Part::a2ui(Json::of(&[message]))]);
+                    let mut request = renderer::request(vec![self.agent.a2ui_part(&message)]);
                     if self.agent.harness.is_some() {
                         request.message.task_id = key.task.clone();
                     }
@@ -190,7 +190,7 @@ impl App {
                     else {
                         continue;
                     };
-                    let mut request = renderer::request(vec![Part::a2ui(Json::of(&[message]))]);
+                    let mut request = renderer::request(vec![self.agent.a2ui_part(&message)]);
                     request.message.task_id = task.clone();
                     self.request(Request::Report(Box::new(request)));
                 }
