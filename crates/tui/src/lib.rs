@@ -30,12 +30,19 @@ pub struct Options {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error(transparent)]
-    Agent(#[from] protocol::ClientError),
+    /// Cleaned, since it may quote the agent and is about to be printed.
+    #[error("{}", tui_cards::text::clean(&.0.to_string()))]
+    Agent(protocol::ClientError),
     #[error("--task: there is no task {id} that {participant} is on")]
     NoSuchTask { id: String, participant: String },
     #[error("the TUI needs a terminal; in a script, use `tiny-harness send`")]
     NoTerminal,
     #[error("the terminal failed: {0}")]
     Terminal(#[from] std::io::Error),
+}
+
+impl From<protocol::ClientError> for Error {
+    fn from(error: protocol::ClientError) -> Self {
+        Self::Agent(error)
+    }
 }

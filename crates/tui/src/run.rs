@@ -9,7 +9,7 @@ use protocol::extensions::ActivityParams;
 use protocol::{Client, ClientError, Credentials, ErrorKind};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep_until, timeout};
 use tui_cards::Screen;
 
 use crate::app::Command;
@@ -19,6 +19,8 @@ use crate::{Agent, App, Error, Options, typing};
 /// Events from the agent share a frame if they come faster than this. A key never waits.
 const FRAME: Duration = Duration::from_millis(16);
 const SPINNER_STEP: Duration = Duration::from_millis(100);
+/// How long quitting waits for a message or a Cancel that is on its way.
+const FAREWELL: Duration = Duration::from_secs(2);
 
 /// Runs the client on this terminal until the person quits or a signal ends it.
 ///
@@ -107,7 +109,14 @@ impl Session {
                 () = sleep_until(self.due.unwrap_or(drawn)), if self.due.is_some() => {}
             }
         }
+        _ = timeout(FAREWELL, self.deliver()).await;
         Ok(())
+    }
+
+    async fn deliver(&mut self) {
+        while self.app.is_waiting() {
+            self.app.receive(self.network.next().await);
+        }
     }
 
     fn draw_by(&mut self, time: Instant) {

@@ -128,7 +128,7 @@ impl App {
 
     fn cancel(&mut self) {
         if let Some(task) = self.task_to("cancel") {
-            self.say("Canceling…");
+            self.is_canceling = true;
             self.request(Request::Cancel(task));
         }
     }

@@ -159,6 +159,7 @@ impl App {
         }
         let elapsed = now.saturating_duration_since(self.working_since?);
         let doing = match self.conversation.trace.values().last() {
+            _ if self.is_canceling => "Canceling".to_owned(),
             Some(Activity::Tool(tool)) if tool.state == Progress::Running => {
                 format!("Running {}", tool.name)
             }

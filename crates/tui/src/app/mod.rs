@@ -39,6 +39,7 @@ pub struct App {
     link: Link,
     /// Our messages that the agent has yet to accept, by id, with their text.
     sending: Vec<(Text, String)>,
+    is_canceling: bool,
     is_backfilling: bool,
     working_since: Option<Instant>,
 
@@ -97,6 +98,7 @@ impl App {
             conversation: Conversation::new(Text::default(), host.clone(), agent.harness.is_some()),
             link: Link::default(),
             sending: Vec::new(),
+            is_canceling: false,
             is_backfilling: false,
             working_since: None,
             viewport: Viewport::new(look),
@@ -130,6 +132,11 @@ impl App {
     /// Whether something on the screen moves by itself.
     pub(crate) fn is_animated(&self) -> bool {
         self.working_since.is_some()
+    }
+
+    /// Whether the agent has yet to answer a message or a Cancel.
+    pub(crate) fn is_waiting(&self) -> bool {
+        self.is_canceling || !self.sending.is_empty()
     }
 
     pub(crate) fn fail(&mut self, message: String) {

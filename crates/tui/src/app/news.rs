@@ -23,8 +23,7 @@ impl App {
             }
             News::Unsent(message, error) => self.return_unsent(&message, &error),
             News::Link(link) => self.link = link,
-            News::Canceled(Ok(task)) => self.show_canceled(task),
-            News::Canceled(Err(error)) => self.fail(format!("Cannot cancel: {error}")),
+            News::Canceled(task) => self.show_canceled(task),
             News::Backfill(task) => self.add_earlier(task),
             News::Described(task) => {
                 let details = task.metadata.task.unwrap_or_default();
@@ -102,8 +101,12 @@ impl App {
         self.fail(format!("Not sent: {error}"));
     }
 
-    fn show_canceled(&mut self, task: Task) {
-        self.notice = None;
+    fn show_canceled(&mut self, task: Result<Task, ClientError>) {
+        self.is_canceling = false;
+        let task = match task {
+            Ok(task) => task,
+            Err(error) => return self.fail(format!("Cannot cancel: {error}")),
+        };
         if task.id == self.conversation.task_id && task.status.state.is_terminal() {
             // What is left of the stream is older than this task, and must not be folded over it.
             self.request(Request::Leave { context_id: task.context_id.clone() });

@@ -99,7 +99,11 @@ impl Conversation {
 
     /// Goes on under the task that `event` belongs to, and keeps what was said before.
     fn enter_task_of(&mut self, event: &StreamResponse) {
-        let Some(id) = event.task_id().filter(|id| **id != self.task_id) else { return };
+        // An agent that answers with a bare message has started no task, whatever id it gives.
+        let is_bare = matches!(event, StreamResponse::Message(_));
+        let Some(id) = event.task_id().filter(|id| !is_bare && **id != self.task_id) else {
+            return;
+        };
         let transcript = std::mem::take(&mut self.transcript);
         *self = Self { transcript, ..Self::new(id.clone(), self.host.clone(), self.is_harness) };
         if self.is_harness && !self.transcript.is_empty() {
