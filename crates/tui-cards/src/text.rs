@@ -77,24 +77,26 @@ pub fn line_width(line: &Line) -> usize {
     line.spans.iter().map(|span| width(&span.content)).sum()
 }
 
-pub(crate) fn grapheme_width(grapheme: &str) -> usize {
+fn grapheme_width(grapheme: &str) -> usize {
     if grapheme.contains(char::is_control) { 0 } else { grapheme.cell_width().into() }
 }
 
 /// Cuts one line of clean text to `cells`, ending it with `…` if anything was lost.
 pub fn truncate(text: &str, cells: usize) -> Cow<'_, str> {
-    let mut used = 0;
-    let mut kept = 0;
-    for (start, grapheme) in text.grapheme_indices(true) {
-        used += grapheme_width(grapheme);
-        if used > cells {
-            return if cells == 0 { "".into() } else { format!("{}…", &text[..kept]).into() };
-        }
-        if used < cells {
-            kept = start + grapheme.len();
-        }
+    match clip(text, cells) {
+        kept if kept.len() == text.len() || cells == 0 => kept.into(),
+        kept => format!("{}…", clip(kept, cells - 1)).into(),
     }
-    text.into()
+}
+
+/// The longest start of `text` that fits in `cells`.
+pub(crate) fn clip(text: &str, cells: usize) -> &str {
+    let mut used = 0;
+    let cut = text.grapheme_indices(true).find(|(_, grapheme)| {
+        used += grapheme_width(grapheme);
+        used > cells
+    });
+    cut.map_or(text, |(at, _)| &text[..at])
 }
 
 /// Cleans plain text and wraps it to `cells`. Empty text is one empty line.

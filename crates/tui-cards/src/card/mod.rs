@@ -18,7 +18,7 @@ pub use input::{Edge, Input};
 pub(crate) use model::Model;
 
 use crate::components::Download;
-use crate::layout::{Align, Canvas, Hit, Mark, Pass, Piece, Spot};
+use crate::layout::{Align, Border, Canvas, Hit, Mark, Pass, Piece, Spot};
 use crate::media::{self, Picture};
 use crate::tree::{Context, Fault, Instance, Memory, OpenModal, Tree};
 use crate::{Effect, Host};
@@ -252,13 +252,14 @@ impl Card {
             false => page(width),
         });
         if let Some((dialog, _)) = &self.tree.dialog {
-            let dialog = dialog.layout(dialog.extent().max.min(width), &pass);
+            let dialog =
+                dialog.layout(dialog.extent().max.min(width - width.min(Border::CELLS)), &pass);
             // It opens over its trigger, which is where the person is looking.
             let opener = self.modals.first().map(|open| &open.trigger);
             let control = self.tree.controls.iter().position(|it| Some(&it.instance) == opener);
             let spot =
                 control.and_then(|it| canvas.find(Mark::Target(Hit { control: it, part: None })));
-            let lowest = canvas.height.saturating_sub(dialog.height);
+            let lowest = canvas.height.saturating_sub(dialog.height + 1);
             let y = spot.map_or(0, |spot| spot.y.saturating_sub(dialog.height / 2)).min(lowest);
             canvas.cover((width - dialog.width) / 2, y, dialog, theme.border);
         }

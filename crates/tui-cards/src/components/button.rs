@@ -88,7 +88,8 @@ impl View for Button {
             (_, false, Variant::Borderless) => theme.link,
             (_, false, Variant::Default) => theme.text,
         };
-        let [open, close] = self.brackets();
+        let [open, close] =
+            if width >= self.extent().min.min(6) { self.brackets() } else { ["", ""] };
         let rows = text::lines(&self.label, width.saturating_sub(2 * open.len()), style);
         let widest = rows.iter().map(text::line_width).max().unwrap_or(0);
         let rows = rows.into_iter().map(|row| {

@@ -90,7 +90,7 @@ pub(super) fn picker(props: &mut Props) -> Node {
     let extents = options.iter().map(|(label, _)| Extent::of_text(label).plus(MARKER_CELLS));
     let mut extent = extents.clone().fold(Extent::default(), Extent::stacked);
     if is_chips {
-        extent.max = extents.map(|extent| extent.max + 2).sum();
+        extent.max = extents.map(|extent| extent.max + 2).sum::<usize>().saturating_sub(2);
     }
     let state = props.remember::<State>();
     let filter = state.borrow().filter.to_lowercase();

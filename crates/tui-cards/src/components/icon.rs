@@ -68,6 +68,10 @@ fn glyph(name: &str) -> &'static str {
         "volumeOff" => "♪×",
         "volumeUp" => "♪+",
         "warning" => "⚠",
+        // Not in the catalog, but Material names that agents bind to.
+        "arrow_upward" | "trending_up" => "↑",
+        "arrow_downward" | "trending_down" => "↓",
+        "priority_high" => "!",
         // An SVG path, or a name from another icon set.
         _ => "◆",
     }

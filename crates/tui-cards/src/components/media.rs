@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crossterm::event::KeyEvent;
 use ratatui::layout::Size;
-use ratatui::text::Span;
+
 use url::Url;
 
 use super::{Node, words};
@@ -59,9 +59,11 @@ pub(super) fn image(props: &mut Props) -> Node {
             return Rc::new(Image { picture, width, height, fit, encoded });
         }
         Some(Download::Pending) => return words::literal("▨ Loading image…", props.theme().muted),
-        Some(Download::Failed(reason)) => Some(format!("not loaded: {reason}")),
+        Some(Download::Failed(reason)) => Some(format!("(not loaded: {reason})")),
         // A thumbnail has no room for its host, which the hint names.
-        None => (width <= 16).then(String::new),
+        None => {
+            (width <= 16 || props.parent().is_some_and(|it| it.kind == "Row")).then(String::new)
+        }
     };
     offer(props, "▨ Image", can_draw, note)
 }
@@ -80,20 +82,11 @@ fn offer(props: &mut Props, kind: &str, loads: bool, note: Option<String>) -> No
         let inert = format!("{name} {}", text::truncate(&text::one_line(&address), 60));
         return words::literal(inert.trim_end(), props.theme().muted);
     };
-    let verb = if loads { "load from" } else { "open at" };
-    let note = note.unwrap_or_else(|| format!("{verb} {}", url.host_str().unwrap_or_default()));
+    let note = note.unwrap_or_else(|| format!("({})", url.host_str().unwrap_or_default()));
     props.register(Offer { id: props.next_control(), name, note, url, loads })
 }
 
 impl Offer {
-    fn words(&self) -> String {
-        if self.note.is_empty() {
-            self.name.clone()
-        } else {
-            format!("{} · {}", self.name, self.note)
-        }
-    }
-
     fn press(&self) -> Reply {
         let effect = if self.loads { Effect::LoadImage } else { Effect::OpenUrl };
         Reply::Effect(effect(self.url.clone()))
@@ -102,16 +95,14 @@ impl Offer {
 
 impl View for Offer {
     fn extent(&self) -> Extent {
-        Extent::of_text(&self.words())
+        Extent::of_text(format!("{} {}", self.name, self.note).trim_end())
     }
 
     fn layout(&self, width: usize, pass: &Pass) -> Piece {
-        let style = if pass.has_focus(self.id) { pass.theme.selected } else { pass.theme.muted };
-        let piece = match text::width(&self.words()) <= width {
-            true => Piece::line(Span::styled(self.words(), style), width),
-            false => Piece::stack([&self.name, &self.note].map(|it| Piece::text(it, width, style))),
-        };
-        piece.control(self.id)
+        let style = if pass.has_focus(self.id) { pass.theme.selected } else { pass.theme.link };
+        let parts = [(&self.name, style), (&self.note, pass.theme.muted)];
+        Piece::flow(parts.map(|(words, style)| Piece::text(words, width, style)), width, 1)
+            .control(self.id)
     }
 
     fn label(&self) -> String {

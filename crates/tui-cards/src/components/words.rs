@@ -89,15 +89,19 @@ impl View for Words {
             false if self.plain.is_empty() => Vec::new(),
             false => text::lines(&self.plain, width, self.style),
         };
-        let is_paragraph = !self.plain.contains('\n');
-        if is_paragraph && lines.len() > 1 {
+        let is_wrapped_paragraph = lines.len() > 1 && !self.plain.contains('\n');
+        if is_wrapped_paragraph {
             for line in &mut lines {
                 let indent = pass.align.offset(width.saturating_sub(text::line_width(line)));
                 line.spans.insert(0, Span::raw(" ".repeat(indent)));
             }
         }
         let edges = if self.plain.contains("\n\n") { Edges::Loose } else { Edges::Tight };
-        Piece::lines(lines, width).with_edges(edges)
+        let mut piece = Piece::lines(lines, width).with_edges(edges);
+        if is_wrapped_paragraph {
+            piece.width = width;
+        }
+        piece
     }
 
     fn label(&self) -> String {

@@ -98,10 +98,10 @@ impl Canvas {
         for run in &self.runs {
             let (row, used) = &mut rows[run.y];
             let words = run.line.to_string();
-            let words = text::truncate(&words, run.width);
+            let words = text::clip(&words, run.width);
             row.push_str(&" ".repeat(run.x.saturating_sub(*used)));
-            row.push_str(&words);
-            *used = run.x.max(*used) + text::width(&words);
+            row.push_str(words);
+            *used = run.x.max(*used) + text::width(words);
         }
         rows.iter().flat_map(|(row, _)| [row.trim_end(), "\n"]).collect()
     }

@@ -6,6 +6,9 @@ use super::piece::Body;
 use super::{Edges, Extent, Pass, Piece, View};
 use crate::grid;
 
+/// A row up to this wide asks its parent for room to stay whole. A wider one can reflow.
+const SHORT_ROW: usize = 28;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Justify {
     Start,
@@ -79,23 +82,18 @@ impl View for Flex {
         if !self.is_row {
             return extents.fold(Extent::default(), Extent::stacked);
         }
+        let widest = extents.clone().map(|extent| extent.min).max().unwrap_or(0);
         let packs = matches!(self.justify, Justify::Start | Justify::Center | Justify::End);
         Extent {
-            min: extents.clone().map(|extent| extent.min).sum(),
-            max: extents.map(|extent| extent.max).sum(),
+            min: self.unbroken().min(widest.max(SHORT_ROW)),
+            max: extents.map(|extent| extent.max).sum::<usize>() + self.gaps(&self.items),
             fills: !packs || self.items.iter().any(|it| it.extent.fills || it.weight > 0.0),
         }
-        .plus(self.gaps(&self.items))
     }
 
     fn layout(&self, width: usize, pass: &Pass) -> Piece {
         let mut piece = if self.is_row { self.row(width, pass) } else { self.column(width, pass) };
-        let edges = || piece.children.iter().map(|child| child.piece.edges);
-        piece.edges = match piece.height {
-            0 | 1 => Edges::Tight,
-            _ if edges().all(|edges| edges == Edges::Ruled) => Edges::Ruled,
-            _ => Edges::Loose,
-        };
+        piece.edges = Edges::around(piece.children.iter().map(|it| &it.piece), piece.height);
         piece
     }
 
@@ -118,10 +116,9 @@ impl Flex {
             if piece.height == 0 {
                 continue;
             }
-            let pair = [std::mem::replace(&mut above, piece.edges), piece.edges];
-            let gap = pair.contains(&Edges::Loose) && !pair.contains(&Edges::Ruled);
+            let gap = std::mem::replace(&mut above, piece.edges).gap_to(piece.edges);
             let x = self.align.offset(width.saturating_sub(piece.width));
-            column.place(x, column.height + usize::from(gap), piece);
+            column.place(x, column.height + gap, piece);
             let stretches = self.justify == Justify::Stretch && item.weight == 0.0;
             weights.push(if stretches { 1.0 } else { item.weight });
         }
@@ -132,6 +129,7 @@ impl Flex {
     fn row(&self, width: usize, pass: &Pass) -> Piece {
         let pass = Pass { align: Align::Start, ..*pass };
         let mut row = Piece { width, ..Piece::default() };
+        let mut was_loose = false;
         for line in self.lines(width) {
             let room = width.saturating_sub(self.gaps(line));
             let widths = self.widths(line, room);
@@ -139,7 +137,9 @@ impl Flex {
             let pieces = line.iter().zip(&widths).map(|(item, &it)| item.view.layout(it, &pass));
             let pieces: Vec<Piece> = pieces.collect();
             let height = pieces.iter().map(|piece| piece.height).max().unwrap_or(0);
-            let (mut x, top) = (0, row.height);
+            let is_loose = Edges::around(pieces.iter(), height) == Edges::Loose;
+            let gap = std::mem::replace(&mut was_loose, is_loose) && is_loose;
+            let (mut x, top) = (0, row.height + usize::from(gap));
             for (index, mut piece) in pieces.into_iter().enumerate() {
                 if self.align == Align::Stretch || matches!(piece.body, Body::VerticalRule(_)) {
                     piece.grow(height);
@@ -154,7 +154,7 @@ impl Flex {
 
     /// One line if every child can have its minimum, and otherwise as many as they need.
     fn lines(&self, width: usize) -> Vec<&[Item]> {
-        if self.extent().min <= width {
+        if self.unbroken() <= width {
             return vec![&self.items];
         }
         let mut lines = Vec::new();
@@ -194,16 +194,30 @@ impl Flex {
         // Those who already have more than their share go first, and the others divide the rest.
         let fullness = |&(index, weight): &(usize, f64)| widths[index] as f64 / weight;
         growers.sort_by(|a, b| fullness(b).total_cmp(&fullness(a)));
-        let mut spare = room - widths.iter().sum::<usize>();
-        let mut held: usize = growers.iter().map(|&(index, _)| widths[index]).sum();
+        let held: usize = growers.iter().map(|&(index, _)| widths[index]).sum();
+        let mut pool = room - widths.iter().sum::<usize>() + held;
         let mut total: f64 = growers.iter().map(|&(_, weight)| weight).sum();
+        growers.retain(|&(index, weight)| {
+            let has_room = pool as f64 * weight / total >= widths[index] as f64;
+            if !has_room {
+                (pool, total) = (pool.saturating_sub(widths[index]), total - weight);
+            }
+            has_room
+        });
+        // Edges are rounded from left to right, so that rows of the same weights line up.
+        growers.sort_by_key(|&(index, _)| index);
+        let (mut passed, mut edge) = (0.0, 0);
         for (index, weight) in growers {
-            let share = ((spare + held) as f64 * weight / total + 1e-6) as usize;
-            let more = share.saturating_sub(widths[index]).min(spare);
-            (spare, held, total) = (spare - more, held - widths[index], total - weight);
-            widths[index] += more;
+            passed += weight;
+            let next = ((pool as f64 * passed / total).round() as usize).clamp(edge, pool);
+            (widths[index], edge) = (next - edge, next);
         }
         widths
+    }
+
+    /// The least width at which a row is one line.
+    fn unbroken(&self) -> usize {
+        self.items.iter().map(|item| item.extent.min).sum::<usize>() + self.gaps(&self.items)
     }
 
     fn gaps(&self, line: &[Item]) -> usize {

@@ -31,6 +31,21 @@ pub(crate) enum Edges {
     Ruled,
 }
 
+impl Edges {
+    /// Of a group of pieces that is `height` rows high.
+    pub(super) fn around<'a>(mut pieces: impl Iterator<Item = &'a Piece>, height: usize) -> Self {
+        match height {
+            0 | 1 => Self::Tight,
+            _ if pieces.all(|piece| piece.edges == Self::Ruled) => Self::Ruled,
+            _ => Self::Loose,
+        }
+    }
+
+    pub(super) fn gap_to(self, below: Self) -> usize {
+        usize::from([self, below].contains(&Self::Loose) && ![self, below].contains(&Self::Ruled))
+    }
+}
+
 #[derive(Default)]
 pub(super) enum Body {
     #[default]
@@ -108,7 +123,7 @@ impl Piece {
 
     /// Outside text, cleaned and wrapped. Empty text takes no room.
     pub(crate) fn text(words: &str, width: usize, style: Style) -> Self {
-        if words.is_empty() {
+        if words.is_empty() || width == 0 {
             return Self::default();
         }
         Self::lines(text::lines(words, width, style), width)

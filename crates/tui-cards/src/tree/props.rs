@@ -48,9 +48,11 @@ impl<'a> Props<'_, 'a> {
 
     /// Whether this component opens a Modal.
     pub(crate) fn is_trigger(&self) -> bool {
-        let parent = self.builder.ancestors.iter().nth_back(1);
-        let parent = parent.and_then(|parent| self.scope.surface().component(&parent.id));
-        parent.is_some_and(|parent| parent.str("trigger") == Some(&self.component.id))
+        self.parent().is_some_and(|parent| parent.str("trigger") == Some(&self.component.id))
+    }
+
+    pub(crate) fn parent(&self) -> Option<&'a Component> {
+        self.scope.surface().component(&self.builder.ancestors.iter().nth_back(1)?.id)
     }
 
     /// Counts work against the card's limit, and says whether to go on.

@@ -17,7 +17,7 @@ use crate::{Theme, text};
 
 const MAX_SERIES: usize = 8;
 /// Horizontal bars name each value; past this many the chart has columns and axes.
-const MAX_BARS: usize = 40;
+const MAX_BARS: usize = 60;
 const MAX_LISTED: usize = 200;
 const POINT_COST: usize = 16;
 const TOGGLE: usize = 0;
@@ -152,15 +152,20 @@ impl View for Chart {
 
     fn layout(&self, width: usize, pass: &Pass) -> Piece {
         let theme = pass.theme;
+        let title = Piece::text(&self.title, width, theme.strong);
+        if self.values().next().is_none() {
+            let style = if pass.has_focus(self.id) { theme.selected } else { theme.muted };
+            return Piece::stack([title, Piece::text("No data", width, style)]).control(self.id);
+        }
         let shows_values = *self.shows_values.borrow();
         let picture = match self.kind {
-            _ if self.values().next().is_none() => Some(Piece::text("No data", width, theme.muted)),
             _ if shows_values => None,
-            Kind::Pie => pie::draw(self, width, theme),
-            Kind::Bar if self.points.len() * self.series.len() <= MAX_BARS => {
+            Kind::Pie if self.values().all(|value| value >= 0.0) => pie::draw(self, width, theme),
+            // Values below zero are not parts of a whole, so they are drawn as bars.
+            Kind::Bar | Kind::Pie if self.points.len() * self.series.len() <= MAX_BARS => {
                 bars::draw(self, width, theme)
             }
-            Kind::Bar | Kind::Line | Kind::Scatter => plot::draw(self, width, theme),
+            _ => plot::draw(self, width, theme),
         };
         let has_legend = picture.is_some() && self.kind != Kind::Pie;
         let style = if pass.has_focus(self.id) { theme.selected } else { theme.muted };
@@ -168,7 +173,7 @@ impl View for Chart {
             Piece::text(if shows_values { "[ Chart ]" } else { "[ Values ]" }, width, style);
         let footer = has_legend.then(|| self.legend(width, theme));
         let parts = [
-            Piece::text(&self.title, width, theme.strong),
+            title,
             picture.unwrap_or_else(|| self.listing(width, theme)),
             Piece::flow(footer.into_iter().chain([toggle.part(self.id, TOGGLE)]), width, 2),
             Piece::text(&self.description, width, theme.muted),

@@ -12,10 +12,10 @@ use crate::layout::Piece;
 /// A cell is about twice as high as it is wide, so the disc has half as many rows.
 const DIAMETER: usize = 20;
 
-/// `None` if there is no room, or if the values are not parts of a whole.
+/// `None` if there is no room, or if every value is zero.
 pub(super) fn draw(chart: &Chart, width: usize, theme: &Theme) -> Option<Piece> {
     let total: f64 = chart.values().sum();
-    if width < DIAMETER || total <= 0.0 || chart.values().any(|value| value < 0.0) {
+    if width < DIAMETER || total <= 0.0 {
         return None;
     }
     let slices = slices(chart);
@@ -51,7 +51,7 @@ pub(super) fn draw(chart: &Chart, width: usize, theme: &Theme) -> Option<Piece> 
     let beside = width.checked_sub(DIAMETER + 3).filter(|&room| room >= 24);
     let legend = Piece::stack(slices.iter().enumerate().map(|(index, (label, value))| {
         let share = chart.locale.format(&(value / total).into(), Format::Percent, None);
-        let words = format!("{label}  {} · {share}", chart.write(*value));
+        let words = format!("{label}: {} · {share}", chart.write(*value));
         let mut key = fill(index, 2, theme);
         key.content.to_mut().push(' ');
         Piece::marked(key, beside.unwrap_or(width), |width| Piece::text(&words, width, theme.text))

@@ -20,6 +20,8 @@ struct Axis {
     low: f64,
     step: f64,
     steps: usize,
+    /// Steps of room before the first tick and after the last.
+    inset: f64,
 }
 
 impl Axis {
@@ -31,7 +33,12 @@ impl Axis {
         let step = [1.0, 2.0, 2.5, 5.0].iter().map(|it| it * power).find(|it| it * 4.0 >= span);
         let step = step.unwrap_or(power * 10.0);
         let low = (low / step).floor() * step;
-        Self { low, step, steps: (((high - low) / step - 1e-9).ceil() as usize).clamp(1, 6) }
+        Self {
+            low,
+            step,
+            steps: (((high - low) / step - 1e-9).ceil() as usize).clamp(1, 6),
+            inset: 0.0,
+        }
     }
 
     fn tick(&self, index: usize) -> f64 {
@@ -42,7 +49,8 @@ impl Axis {
 
     /// From 0 at its start to 1 at its end.
     fn share(&self, value: f64) -> f64 {
-        ((value - self.low) / (self.step * self.steps as f64)).clamp(0.0, 1.0)
+        let steps = (value - self.low) / self.step + self.inset;
+        (steps / (self.steps as f64 + 2.0 * self.inset)).clamp(0.0, 1.0)
     }
 }
 
@@ -51,9 +59,14 @@ pub(super) fn draw(chart: &Chart, width: usize, theme: &Theme) -> Option<Piece> 
     let y = Axis::over(chart.values().chain((chart.kind == Kind::Bar).then_some(0.0)));
     let x = match chart.kind {
         Kind::Scatter => Axis::over(chart.points.iter().map(|point| point.x)),
-        _ => Axis { low: 0.0, step: 1.0, steps: (chart.points.len() - 1).max(1) },
+        _ => {
+            let inset = if chart.kind == Kind::Bar { 0.5 } else { 0.0 };
+            Axis { low: 0.0, step: 1.0, steps: (chart.points.len() - 1).max(1), inset }
+        }
     };
     let ticks: Vec<String> = (0..=y.steps).map(|index| chart.write(y.tick(index))).collect();
+    let ticks =
+        ticks.iter().map(|tick| without_cents(tick)).collect::<Option<_>>().unwrap_or(ticks);
     let margin = ticks.iter().map(|tick| text::width(tick)).max()?;
     let cells = width.checked_sub(margin + 2).filter(|&cells| cells >= NARROWEST)?;
     let rows_per_step = 10 / y.steps;
@@ -76,6 +89,13 @@ pub(super) fn draw(chart: &Chart, width: usize, theme: &Theme) -> Option<Piece> 
     Some(plot)
 }
 
+/// An amount such as "€500.00" or "500,00 €" without its zero cents, if it has those.
+fn without_cents(amount: &str) -> Option<String> {
+    let figure = amount.trim_end_matches(|character: char| !character.is_numeric());
+    let whole = figure.strip_suffix("00")?.strip_suffix(['.', ','])?;
+    Some(format!("{whole}{}", &amount[figure.len()..]))
+}
+
 /// The cell, of `count`, that a share of an axis falls in.
 fn cell_at(share: f64, count: usize) -> usize {
     (share * (count - 1) as f64).round() as usize
@@ -89,8 +109,12 @@ fn dots(
     theme: &Theme,
 ) -> Vec<Vec<Span<'static>>> {
     let series = |series: usize| {
+        // The bars of one point stand side by side.
+        let shift = ((series as f64 + 0.5) / chart.series.len() as f64 - 0.5) * 1.6 * x.inset;
         let points = chart.points.iter();
-        points.filter_map(move |point| Some((x.share(point.x), y.share(point.values[series]?))))
+        points.filter_map(move |point| {
+            Some((x.share(point.x + shift), y.share(point.values[series]?)))
+        })
     };
     let paint = |context: &mut Context| {
         for (index, style) in theme.series.iter().enumerate().take(chart.series.len()) {
@@ -140,7 +164,7 @@ fn labels(chart: &Chart, x: &Axis, cells: usize, theme: &Theme) -> Piece {
     let mut row = Piece::default();
     for index in (0..=x.steps).step_by(stride) {
         let words = Piece::text(&text::truncate(&label(index), widest), widest, theme.muted);
-        let middle = cell_at(index as f64 / x.steps as f64, cells);
+        let middle = cell_at(x.share(x.tick(index)), cells);
         let left = middle.saturating_sub(words.width / 2).min(cells - words.width);
         if left > row.width || index == 0 {
             row.place(left, 0, words);

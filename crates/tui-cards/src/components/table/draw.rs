@@ -14,14 +14,17 @@ const NARROWEST_TEXT: usize = 12;
 
 impl View for Table {
     fn extent(&self) -> Extent {
-        let wanted: usize = self.wanted().iter().map(|width| width + GAP).sum();
-        Extent::filling(wanted.min(30), wanted + self.button_cells())
+        let wanted = self.wanted().iter().sum::<usize>() + self.fixed_cells();
+        Extent::filling(wanted.min(30), wanted)
     }
 
     fn layout(&self, width: usize, pass: &Pass) -> Piece {
         let theme = pass.theme;
-        let rule = || Piece::line(Span::styled("─".repeat(width), theme.border), width);
         let widths = self.widths(width);
+        let cells = widths
+            .as_ref()
+            .map_or(width, |widths| widths.iter().sum::<usize>() + self.fixed_cells());
+        let rule = || Piece::line(Span::styled("─".repeat(cells), theme.border), width);
         let mut parts = vec![Piece::text(&self.title, width, theme.strong)];
         parts.extend([self.headings(widths.as_deref(), width, pass), rule()]);
         for (index, row) in self.page.iter().enumerate() {
@@ -62,8 +65,10 @@ impl Table {
             .collect()
     }
 
-    fn button_cells(&self) -> usize {
-        self.button.as_ref().map_or(0, |label| GAP + text::width(label) + 4)
+    /// What the gaps and the button take in each row.
+    fn fixed_cells(&self) -> usize {
+        let button = self.button.as_ref().map_or(0, |label| GAP + text::width(label) + 4);
+        GAP * self.columns.len().saturating_sub(1) + button
     }
 
     /// `None` if the columns cannot stand side by side.
@@ -75,8 +80,7 @@ impl Table {
             wanted[index].min(NARROWEST_TEXT.max(whole))
         };
         let least: Vec<usize> = (0..wanted.len()).map(least).collect();
-        let fixed = GAP * wanted.len().saturating_sub(1) + self.button_cells();
-        let spare = width.checked_sub(fixed + least.iter().sum::<usize>())?;
+        let spare = width.checked_sub(self.fixed_cells() + least.iter().sum::<usize>())?;
         let wishes: Vec<usize> =
             wanted.iter().zip(&least).map(|(all, least)| all - least).collect();
         Some(

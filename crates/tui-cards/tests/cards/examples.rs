@@ -1,0 +1,134 @@
+//! The official A2UI examples, read in place from `@a2ui/web_core`, and our gallery.
+
+use std::fs;
+use std::path::Path;
+
+use a2ui::Message;
+use crossterm::event::{KeyCode, MouseButton, MouseEventKind};
+use proptest::prelude::*;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use tui_cards::{Edge, Input, Theme, text};
+
+use crate::harness::{Screen, host, rows_of};
+
+const FOLDER: &str = "../../node_modules/@a2ui/web_core/src/v0_9/schemas/catalogs/basic/examples";
+
+fn official() -> Vec<(String, Vec<Message>)> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(FOLDER);
+    let files = fs::read_dir(folder).expect("run `npm ci` first").flatten().map(|it| it.path());
+    let read = |path: std::path::PathBuf| {
+        let messages = a2ui::read_file(&fs::read_to_string(&path).ok()?).ok()?;
+        Some((path.file_stem()?.to_str()?.to_owned(), messages))
+    };
+    let mut examples: Vec<_> = files.filter_map(read).collect();
+    examples.sort_by(|a, b| a.0.cmp(&b.0));
+    assert_eq!(examples.len(), 43);
+    examples
+}
+
+#[test]
+fn official_examples_look_right_at_40_and_100_columns() {
+    for width in [40, 100] {
+        let mut sheet = String::new();
+        for (name, messages) in official() {
+            let mut screen = Screen::new(host(Theme::DARK), &messages);
+            sheet += &format!("# {name}\n{}\n", screen.card.text(width));
+            assert_eq!(screen.card.take_effects(), [], "{name} neither fails nor loads anything");
+        }
+        insta::assert_snapshot!(format!("official_at_{width}"), sheet);
+    }
+}
+
+#[test]
+fn no_example_leaves_its_area_or_loses_a_border_at_any_width() {
+    for (name, messages) in official().into_iter().chain([("gallery".into(), gallery())]) {
+        let mut screen = Screen::new(host(Theme::DARK), &messages);
+        for width in (0..=48).chain([79, 200]) {
+            screen.width = width;
+            let shown = screen.text();
+
+            let wide = shown.lines().find(|line| text::width(line) > width.into());
+            assert_eq!(wide, None, "{name} at {width}");
+            assert_eq!(shown.matches('╭').count(), shown.matches('╯').count(), "{name} at {width}");
+            assert_eq!(rows_of(&screen.draw().0), shown, "{name} at {width}");
+        }
+    }
+}
+
+#[test]
+fn any_slice_of_a_card_is_the_same_rows_of_the_whole() {
+    let mut screen = Screen::new(host(Theme::DARK), &gallery());
+    let (whole, _) = screen.draw();
+    for skip in 0..whole.area.height - 5 {
+        let mut slice = Buffer::empty(Rect::new(3, 2, screen.width, 5));
+        screen.card.draw(slice.area, &mut slice, skip.into());
+        assert_eq!(slice.content, whole.content[whole.index_of(0, skip)..][..slice.content.len()]);
+    }
+}
+
+/// As the example agent's `/gallery` sends it to a client of the rich catalog.
+fn gallery() -> Vec<Message> {
+    let mut views = a2ui::Views::default();
+    views.add("gallery", include_str!("../../../desk/agent/views/gallery.json")).expect("valid");
+    assert_eq!(views.commands().count(), 1);
+    let canvas = a2ui::Canvas { rich: true, surface: &|_| None, citation: &|_| None };
+    let arguments = serde_json::Map::from_iter([("view".into(), "gallery".into())]);
+    views.show(&arguments, None, "gallery", &canvas).expect("it can be shown").messages
+}
+
+#[test]
+fn the_gallery_looks_right_on_every_tab() {
+    for width in [40, 80] {
+        let mut screen = Screen::new(host(Theme::PLAIN), &gallery());
+        screen.width = width;
+        let mut sheet = screen.text();
+        for label in ["Bar", "Pie", "Scatter", "Inputs", "Text", "Media", "Layout", "Open a dialog"]
+        {
+            assert_eq!(screen.click(label), Input::Used);
+            sheet += &format!("\n# {label}\n{}", screen.text());
+        }
+        assert_eq!(screen.card.take_effects(), []);
+        insta::assert_snapshot!(format!("gallery_at_{width}"), sheet);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(128))]
+
+    #[test]
+    fn the_gallery_stays_within_its_width_whatever_is_pressed(
+        steps in prop::collection::vec((0..KEYS.len() + 8, 0..70u16, 0..45usize), 1..40),
+    ) {
+        let mut screen = Screen::new(host(Theme::DARK), &gallery());
+        for (step, column, row) in steps {
+            match step.checked_sub(KEYS.len()) {
+                None if screen.card.is_focused() => drop(screen.press(&[KEYS[step]])),
+                None => drop(screen.card.focus(Edge::First)),
+                Some(0) => screen.width = column,
+                Some(1) => drop(screen.card.paste("本\t👩‍🔬\r\n\x1b[2J")),
+                Some(2) => drop(screen.card.mouse(MouseEventKind::Drag(MouseButton::Left), column, row)),
+                Some(_) => drop(screen.card.mouse(MouseEventKind::Down(MouseButton::Left), column, row)),
+            }
+            let shown = screen.text();
+prop_assert_eq!(shown.lines().find(|line| text::width(line) > screen.width.into()), None);
+        }
+    }
+}
+
+const KEYS: [KeyCode; 14] = [
+    KeyCode::Tab,
+    KeyCode::Tab,
+    KeyCode::BackTab,
+    KeyCode::Left,
+    KeyCode::Right,
+    KeyCode::Right,
+    KeyCode::Up,
+    KeyCode::Down,
+    KeyCode::End,
+    KeyCode::Enter,
+    KeyCode::Esc,
+    KeyCode::Backspace,
+    KeyCode::Char('s'),
+    KeyCode::Char('9'),
+];
