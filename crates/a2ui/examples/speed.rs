@@ -24,7 +24,7 @@ fn best(rounds: usize, mut work: impl FnMut()) -> f64 {
 }
 
 fn orders(count: usize) -> Value {
-    let order = |at: usize| json!({"id": format!("ORD-{}", 1000 + at), "customer": "Imogen Hart", "total": at as f64 * 3.25});
+    let order = |at: usize| json!({"id": format!("ORD-{}", 1000 + at), "item": "Oak bookshelf", "total": at as f64 * 3.25});
     (0..count).map(order).collect()
 }
 

@@ -92,7 +92,7 @@ fn only_simple_arguments_can_be_edited() {
 #[test]
 fn a_settled_card_shows_every_value_literally_and_has_no_buttons() {
     let arguments = object(
-        json!({"to": "ada\u{202e}gpj.exe", "body": "![x](https://example.com)\n```", "meta": {"a": [1]}, "n": 2, "*": ""}),
+        json!({"to": "doc\u{202e}gpj.exe", "body": "![x](https://example.com)\n```", "meta": {"a": [1]}, "n": 2, "*": ""}),
     );
     let card = Confirmation {
         status: Status::Committed,
@@ -107,7 +107,7 @@ fn a_settled_card_shows_every_value_literally_and_has_no_buttons() {
             "File a ticket",
             "desk__file_ticket, from the sub-task Stock",
             "to",
-            "```\nada\\u202egpj.exe\n```",
+            "```\ndoc\\u202egpj.exe\n```",
             "body",
             "````\n![x](https://example.com)\n```\n````",
             "meta",
@@ -149,13 +149,13 @@ fn a_form_waits_for_required_values_and_leaves_out_empty_ones() {
 
     enter(&mut surface, "Path", "007".into());
     enter(&mut surface, "Tags (optional)", "oak, pine".into());
-    enter(&mut surface, "Constructor (optional)", "Ada".into());
+    enter(&mut surface, "Constructor (optional)", "Shop".into());
 
     assert_eq!(failed(&surface), "");
     let arguments = cards::form_arguments(&schema, &press(&surface, "submit").context["arguments"]);
     assert_eq!(
         json!(arguments.unwrap()),
-        json!({"path": "007", "tags": ["oak", "pine"], "constructor": "Ada"})
+        json!({"path": "007", "tags": ["oak", "pine"], "constructor": "Shop"})
     );
 }
 

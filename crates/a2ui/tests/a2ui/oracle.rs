@@ -78,7 +78,7 @@ fn case(messages: Value, language: &str, zone: &str, typed: Value) -> Value {
 
 #[test]
 fn the_official_examples_resolve_alike() {
-    let settings = [("en-US", "UTC", "ada@example.com"), ("de-DE", "America/Los_Angeles", "")];
+    let settings = [("en-US", "UTC", "user@example.com"), ("de-DE", "America/Los_Angeles", "")];
     let cases = peers::examples().into_iter().flat_map(|example| {
         settings.map(|(language, zone, typed)| {
             case(json!(read_file(&example).unwrap()), language, zone, typed.into())

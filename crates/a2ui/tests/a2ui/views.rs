@@ -9,7 +9,7 @@ use crate::support::*;
 fn orders(count: usize) -> Value {
     let order = |at: usize| {
         let status = ["open", "sent"][at % 2];
-        json!({"order_id": 1000 + at, "status": status, "total": at as f64 + 0.1, "currency": "EUR", "placedOn": "2031-05-17", "customer": {"name": "Ada"}})
+        json!({"order_id": 1000 + at, "status": status, "total": at as f64 + 0.1, "currency": "EUR", "placedOn": "2031-05-17", "customer": {"name": "Shop"}})
     };
     json!({"rows": (0..count).map(order).collect::<Vec<_>>()})
 }
@@ -113,12 +113,12 @@ fn metrics_code_and_forms_are_drawn_from_plain_data() {
     assert_eq!(texts(&shown(json!({"view": "code"}), json!([]), false)), ["```json\n[]\n```"]);
     let form = shown(
         json!({"view": "form"}),
-        json!({"name": "Ada", "wood": ["oak"], "wrap": true}),
+        json!({"name": "Shop", "wood": ["oak"], "wrap": true}),
         false,
     );
     assert_eq!(
         json!(press(&form, "submit").context),
-        json!({"values": {"name": "Ada", "wood": [], "wrap": true}})
+        json!({"values": {"name": "Shop", "wood": [], "wrap": true}})
     );
 }
 
@@ -161,7 +161,7 @@ fn an_authors_view_is_filled_or_shows_its_own_data() {
     };
     let other = json!({"other": 1});
     assert_eq!(show(json!({"view": "badge"}), None), "Sample");
-    assert_eq!(show(json!({"view": "badge", "data": r#"{"name": "Ada"}"#}), None), "Ada");
+    assert_eq!(show(json!({"view": "badge", "data": r#"{"name": "Shop"}"#}), None), "Shop");
     assert_eq!(show(json!({"view": "badge"}), Some(&other)), "");
 }
 
