@@ -44,17 +44,12 @@ pub(crate) enum Reply {
     Set(Value),
     /// Move the focus on.
     Next,
-    /// Run the action, and open the modal that this control is the trigger of.
-    Press(Option<Action>),
+    /// Run the component's `action`, and open the modal that it is the trigger of.
+    Press,
+    /// Run the component's `rowAction` for the item at this path.
+    PressRow(String),
     CloseModal,
     Effect(Effect),
-}
-
-/// An action as its component declares it, and the scope of its relative paths.
-#[derive(Clone)]
-pub(crate) struct Action {
-    pub(crate) declared: Value,
-    pub(crate) scope: String,
 }
 
 pub(crate) fn is_press(key: KeyEvent) -> bool {

@@ -1,15 +1,15 @@
 //! A card's focus, keys, mouse and paste.
 
-use a2ui::{ClientMessage, Press, Scope};
+use a2ui::{ClientMessage, Component, Press, Scope};
 use crossterm::event::{
     KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEventKind,
 };
 use jiff::Timestamp;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Card;
 use crate::Effect;
-use crate::control::{Action, Click, Hint, Reply};
+use crate::control::{Click, Hint, Reply};
 use crate::layout::{Mark, Spot};
 use crate::tree::OpenModal;
 
@@ -160,12 +160,14 @@ impl Card {
                 Some(path) => self.set_value(&path, value),
                 None => self.model.enter_unbound(instance, value),
             },
-            Reply::Press(action) => {
+            Reply::PressRow(row) => {
+                self.run(&instance.id, &row, |it| &it.get("rowAction")["action"])
+            }
+            Reply::Press => {
                 let opened =
                     entry.opens.clone().map(|modal| OpenModal { modal, trigger: instance.clone() });
                 self.modals.extend(opened);
-                let effect = action.and_then(|action| self.run(&instance.id, &action));
-                self.effects.extend(effect);
+                self.run(&instance.id, &instance.scope, |it| it.get("action"));
             }
             Reply::Effect(Effect::LoadImage(url)) => self.load(url),
             Reply::Effect(effect) => self.effects.push(effect),
@@ -182,16 +184,18 @@ impl Card {
         Input::Used
     }
 
-    fn run(&self, source: &str, action: &Action) -> Option<Effect> {
-        let surface = self.surface()?;
-        let scope = Scope::at(surface, &self.host.locale, &action.scope);
-        match scope.press(source, &action.declared, Timestamp::now())? {
-            Press::Open(url) => Some(Effect::OpenUrl(url)),
-            Press::Send(_) if self.is_frozen() => None,
-            Press::Send(action) => Some(Effect::Action {
+    fn run(&mut self, source: &str, scope: &str, action: fn(&Component) -> &Value) {
+        let Some(surface) = self.surface() else { return };
+        let scope = Scope::at(surface, &self.host.locale, scope);
+        let press = |component| scope.press(source, action(component), Timestamp::now());
+        let effect = match surface.component(source).and_then(press) {
+            Some(Press::Open(url)) => Effect::OpenUrl(url),
+            Some(Press::Send(action)) if !self.is_frozen() => Effect::Action {
                 message: json!(ClientMessage::Action(action)),
                 data_model: a2ui::client_data_model([surface]),
-            }),
-        }
+            },
+            Some(Press::Send(_)) | None => return,
+        };
+        self.effects.push(effect);
     }
 }

@@ -267,8 +267,9 @@ impl Card {
     }
 
     fn load(&mut self, url: Url) {
-        self.images.insert(url.clone(), Download::Pending);
-        self.effects.push(Effect::LoadImage(url));
+        if !matches!(self.images.insert(url.clone(), Download::Pending), Some(Download::Pending)) {
+            self.effects.push(Effect::LoadImage(url));
+        }
     }
 
     fn report_invalid(&mut self, error: &a2ui::Invalid) {

@@ -5,7 +5,7 @@ use ratatui::layout::Alignment;
 use ratatui::text::{Line, Span};
 
 use super::Node;
-use crate::control::{self, Action, Click, Control, Hint, Reply};
+use crate::control::{self, Click, Control, Hint, Reply};
 use crate::layout::{Extent, Pass, Piece, View};
 use crate::tree::Props;
 use crate::{grid, text};
@@ -27,7 +27,7 @@ enum Variant {
 
 enum Does {
     Nothing,
-    Press(Option<Action>),
+    Press,
     CloseModal,
 }
 
@@ -42,7 +42,7 @@ pub(super) fn read(props: &mut Props) -> Node {
     let action = props.raw("action");
     let is_over = props.is_read_only() && action.get("event").is_some() && !props.is_trigger();
     let does = match problems.is_empty() && !is_over {
-        true => Does::Press(Some(props.action(action))),
+        true => Does::Press,
         false => Does::Nothing,
     };
     props.register(Button { id: props.next_control(), label, variant, does, problems })
@@ -52,7 +52,7 @@ impl Button {
     /// Stands in for a Modal's trigger that cannot be pressed by itself.
     pub(crate) fn opener(id: usize, label: String) -> Self {
         let label = if label.is_empty() { "Open".into() } else { label };
-        Self { id, label, variant: Variant::Default, does: Does::Press(None), problems: Vec::new() }
+        Self { id, label, variant: Variant::Default, does: Does::Press, problems: Vec::new() }
     }
 
     pub(crate) fn closer(id: usize) -> Self {
@@ -66,7 +66,7 @@ impl Button {
     fn press(&self) -> Reply {
         match &self.does {
             Does::Nothing => Reply::Used,
-            Does::Press(action) => Reply::Press(action.clone()),
+            Does::Press => Reply::Press,
             Does::CloseModal => Reply::CloseModal,
         }
     }

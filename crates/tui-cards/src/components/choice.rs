@@ -84,7 +84,9 @@ struct State {
 }
 
 pub(super) fn picker(props: &mut Props) -> Node {
-    let read = |it: &Value| (text::one_line(&props.text_of(&it["label"])), it["value"].clone());
+    let read = |it: &Value| {
+        (text::one_line(&props.text_of(&it["label"])), Value::from(props.text_of(&it["value"])))
+    };
     let mut options: Vec<_> = props.list("options").iter().map(read).collect();
     let is_chips = props.word("displayStyle") == "chips";
     let extents = options.iter().map(|(label, _)| Extent::of_text(label).plus(MARKER_CELLS));

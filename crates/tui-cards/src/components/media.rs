@@ -52,18 +52,18 @@ pub(super) fn image(props: &mut Props) -> Node {
         _ => (36, 12),
     };
     let can_draw = props.host().can_draw_images();
-    let download = web_url(&props.text("url")).filter(|_| can_draw).and_then(|it| props.image(it));
-    let note = match download {
-        Some(Download::Done(picture)) => {
-            let (fit, encoded) = (props.word("fit").to_owned(), props.remember());
-            return Rc::new(Image { picture, width, height, fit, encoded });
+    let url = web_url(&props.text("url")).filter(|_| can_draw);
+    let note = match url.and_then(|url| Some((props.image(url.clone())?, url))) {
+        Some((Download::Done(picture), url)) => {
+            let (fit, encoded) = (props.text("fit"), props.remember());
+            let id = props.next_control();
+            return props.register(Image { id, url, picture, width, height, fit, encoded });
         }
-        Some(Download::Pending) => return words::literal("▨ Loading image…", props.theme().muted),
-        Some(Download::Failed(reason)) => Some(format!("(not loaded: {reason})")),
+        Some((Download::Pending, _)) => Some("(loading…)".into()),
+        Some((Download::Failed(reason), _)) => Some(format!("(not loaded: {reason})")),
         // A thumbnail has no room for its host, which the hint names.
-        None => {
-            (width <= 16 || props.parent().is_some_and(|it| it.kind == "Row")).then(String::new)
-        }
+        None if width <= 16 || props.parent().is_some_and(|it| it.kind == "Row") => Some("".into()),
+        None => None,
     };
     offer(props, "▨ Image", can_draw, note)
 }
@@ -126,6 +126,8 @@ impl Control for Offer {
 }
 
 struct Image {
+    id: usize,
+    url: Url,
     picture: Picture,
     /// The most cells that its variant allows.
     width: usize,
@@ -168,18 +170,38 @@ impl View for Image {
             let fresh = graphics.encode(&self.picture, size);
             *encoded = fresh.map(|fresh| (self.picture.clone(), size, Rc::new(fresh)));
         }
-        match &*encoded {
+        let piece = match &*encoded {
             Some((.., encoded)) if room > 0 => {
-                let mut piece = Piece::default();
+                let mut piece = match pass.has_focus(self.id) {
+                    true => Piece::vertical_rule(size.height.into(), pass.theme.accent),
+                    false => Piece::default(),
+                };
                 piece.place(MARGIN, 0, Piece::picture(encoded.clone()));
                 piece.width += MARGIN;
                 piece
             }
             _ => Piece::text("▨ Image", width, pass.theme.muted),
-        }
+        };
+        piece.control(self.id)
     }
 
     fn label(&self) -> String {
         "▨".into()
+    }
+}
+
+impl Control for Image {
+    fn key(&self, key: KeyEvent) -> Reply {
+        let open = Reply::Effect(Effect::OpenUrl(self.url.clone()));
+        if control::is_press(key) { open } else { Reply::Ignored }
+    }
+
+    /// It only takes the focus, so that a double click on its placeholder opens no browser.
+    fn click(&self, _: Click) -> Reply {
+        Reply::Used
+    }
+
+    fn hints(&self) -> Vec<Hint> {
+        control::hints(&[("enter", "open in the browser")])
     }
 }

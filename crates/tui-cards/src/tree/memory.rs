@@ -10,6 +10,8 @@ use std::rc::Rc;
 pub(crate) struct Instance {
     pub(crate) id: String,
     pub(crate) scope: String,
+    /// How often it appeared before in the same scope, since two parents may share a child.
+    pub(crate) repeat: usize,
 }
 
 pub(crate) type Remembered<T> = Rc<RefCell<T>>;

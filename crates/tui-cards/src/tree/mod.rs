@@ -79,6 +79,7 @@ impl Tree {
             context,
             tree: Self::default(),
             ancestors: Vec::new(),
+            appearances: HashMap::new(),
             nodes: 0,
             work: Cell::new(0),
         };
@@ -108,6 +109,7 @@ struct Builder<'a> {
     context: Context<'a>,
     tree: Tree,
     ancestors: Vec<Instance>,
+    appearances: HashMap<Instance, usize>,
     nodes: usize,
     work: Cell<usize>,
 }
@@ -120,8 +122,12 @@ impl<'a> Builder<'a> {
         else {
             return components::nothing();
         };
-        let instance = Instance { id: id.to_owned(), scope: scope.path().to_owned() };
-        if self.ancestors.contains(&instance) {
+        self.work.update(|work| work + id.len() + component.kind.len() + scope.path().len());
+        let mut instance =
+            Instance { id: id.to_owned(), scope: scope.path().to_owned(), repeat: 0 };
+        let seen = self.appearances.entry(instance.clone()).or_default();
+        instance.repeat = std::mem::replace(seen, *seen + 1);
+        if self.ancestors.iter().any(|above| above.id == id && above.scope == instance.scope) {
             return self.fault("CYCLE", format!("Component {id:?} contains itself"));
         }
         if self.ancestors.len() >= MAX_DEPTH {

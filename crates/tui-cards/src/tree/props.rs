@@ -9,7 +9,7 @@ use url::Url;
 
 use super::{Builder, Entry, Instance, Remembered};
 use crate::components::{Button, Dialog, Download, Node};
-use crate::control::{Action, Control};
+use crate::control::Control;
 use crate::layout::View;
 use crate::{Host, Theme, text};
 
@@ -138,19 +138,17 @@ impl<'a> Props<'_, 'a> {
 
     /// The messages of the checks that fail.
     pub(crate) fn problems(&self) -> Vec<String> {
+        if !self.spend(PROPERTY_COST * self.list("checks").len()) {
+            return Vec::new();
+        }
         let problems = self.scope.failed_checks(self.component).into_iter();
-        let problems = problems.take_while(|problem| self.spend(PROPERTY_COST + problem.len()));
+        let problems = problems.take_while(|problem| self.spend(problem.len()));
         problems.map(text::one_line).collect()
     }
 
-    pub(crate) fn action(&self, declared: &Value) -> Action {
-        Action { declared: declared.clone(), scope: self.instance.scope.clone() }
-    }
-
-    /// An action whose relative paths start at one item of the array that `name` is bound to.
-    pub(crate) fn item_action(&self, declared: &Value, name: &str, index: usize) -> Option<Action> {
-        let scope = self.scope.item(self.raw(name), index)?;
-        Some(Action { declared: declared.clone(), scope: scope.path().to_owned() })
+    /// The path of one item of the array that a property is bound to.
+    pub(crate) fn item_path(&self, name: &str, index: usize) -> Option<String> {
+        self.scope.item(self.raw(name), index).map(|item| item.path().to_owned())
     }
 
     /// How far an image has come. One from an allowed host starts loading here.
@@ -228,6 +226,8 @@ impl<'a> Props<'_, 'a> {
         if self.builder.context.modals.iter().any(|open| open.modal == self.instance) {
             let first = self.next_control();
             let content = self.child(content);
+            // The Close button must not be mistaken for the stand-in trigger.
+            self.instance.repeat = usize::MAX;
             let close = self.register(Button::closer(self.next_control()));
             let dialog: Node = Rc::new(Dialog { content, close });
             let controls = first..self.next_control();

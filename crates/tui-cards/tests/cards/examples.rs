@@ -57,6 +57,16 @@ fn no_example_leaves_its_area_or_loses_a_border_at_any_width() {
 }
 
 #[test]
+fn tab_passes_through_every_example_and_out_of_it() {
+    for (name, messages) in official() {
+        let mut screen = Screen::new(host(Theme::DARK), &messages);
+        screen.card.focus(Edge::First);
+        screen.press(&[KeyCode::Tab; 12]);
+        assert!(!screen.card.is_focused(), "{name} keeps the focus");
+    }
+}
+
+#[test]
 fn any_slice_of_a_card_is_the_same_rows_of_the_whole() {
     let mut screen = Screen::new(host(Theme::DARK), &gallery());
     let (whole, _) = screen.draw();

@@ -57,6 +57,7 @@ fn a_click_loads_an_image_and_a_failure_can_be_tried_again() {
 
     screen.card.set_image(&address, Picture::decode(&red_png()));
     let (buffer, _) = screen.draw();
+    assert!(screen.card.is_focused());
     let red = buffer.area.positions().filter(|&at| buffer[at].bg == Color::Rgb(255, 0, 0));
     let red: Vec<_> = red.collect();
     assert_eq!((red.len(), red[0].x), (8 * 4 * 9, 1), "a square, clear of the first column");

@@ -88,7 +88,7 @@ pub(super) fn read(props: &mut Props) -> Node {
             .raw("format")
             .as_str()
             .map_or(Format::Number, |_| Format::of(props.raw("format"))),
-        currency: props.raw("currency").as_str().map(str::to_owned),
+        currency: Some(props.text("currency")).filter(|code| !code.is_empty()),
         shows_values: props.remember(),
     };
     props.register(chart)

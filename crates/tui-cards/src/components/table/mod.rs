@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use self::order::{Order, Sort};
 use super::Node;
-use crate::control::{self, Action, Click, Control, Hint, Reply};
+use crate::control::{self, Click, Control, Hint, Reply};
 use crate::text;
 use crate::tree::{Props, Remembered};
 
@@ -46,7 +46,8 @@ struct Column {
 
 struct Row {
     cells: Vec<String>,
-    action: Option<Action>,
+    /// Its place in the data model.
+    path: Option<String>,
 }
 
 #[derive(Default)]
@@ -63,8 +64,7 @@ pub(super) fn read(props: &mut Props) -> Node {
     let rows = props.rows("rows");
     let specs = props.list("columns");
     let specs = &specs[..specs.len().min(MAX_COLUMNS)];
-    let key = |spec: &Value| spec["key"].as_str().unwrap_or_default().to_owned();
-    let keys: Vec<String> = specs.iter().map(key).collect();
+    let keys: Vec<String> = specs.iter().map(|spec| props.text_of(&spec["key"])).collect();
     let page_size = (props.number("pageSize").unwrap_or(10.0) as usize).clamp(1, MAX_PAGE);
 
     let remembered = props.remember::<State>();
@@ -80,18 +80,17 @@ pub(super) fn read(props: &mut Props) -> Node {
         None => shown.clone().collect(),
     };
 
-    let row_action = props.raw("rowAction");
     let row = |&index: &usize| {
         let cell = |(spec, key): (&Value, &String)| {
             let words = props.format(&rows[index][key], &spec["format"], &spec["currency"]);
             text::truncate(&words, MAX_CELL).into_owned()
         };
-        let action = props.item_action(&row_action["action"], "rows", index);
-        Row { cells: specs.iter().zip(&keys).map(cell).collect(), action }
+        let path = props.item_path("rows", index);
+        Row { cells: specs.iter().zip(&keys).map(cell).collect(), path }
     };
     let page: Vec<Row> = indexes.iter().take_while(|_| props.spend(0)).map(row).collect();
     let column = |(spec, key): (&Value, &String)| Column {
-        label: text::one_line(&props.text_of(spec.get("label").unwrap_or(&key.as_str().into()))),
+        label: text::one_line(&props.text_of(spec.get("label").unwrap_or(&spec["key"]))),
         is_numeric: match spec.get("format") {
             Some(format) => Format::of(format).is_numeric(),
             None => rows.first().is_some_and(|row| row[key].is_number()),
@@ -116,15 +115,19 @@ pub(super) fn read(props: &mut Props) -> Node {
         page_size,
         count: rows.len(),
         range: format!("{from}–{to} of {count}"),
-        button: row_action["label"].as_str().filter(|_| !props.is_read_only()).map(text::one_line),
+        button: props
+            .raw("rowAction")
+            .get("label")
+            .filter(|_| !props.is_read_only())
+            .map(|label| text::one_line(&props.text_of(label))),
         state: remembered.clone(),
     })
 }
 
 impl Table {
     fn press(&self, row: usize) -> Reply {
-        let action = self.page.get(row).and_then(|row| row.action.clone());
-        if self.button.is_some() { Reply::Press(action) } else { Reply::Used }
+        let path = self.page.get(row).and_then(|row| row.path.clone());
+        path.filter(|_| self.button.is_some()).map_or(Reply::Used, Reply::PressRow)
     }
 
     fn turn(&self, state: &mut State, is_forward: bool) {
