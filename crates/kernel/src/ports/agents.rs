@@ -46,10 +46,18 @@ pub struct RemoteReport {
 #[serde(rename_all = "snake_case")]
 pub enum RemoteState {
     Working,
-    Asking { question: String },
+    Asking {
+        question: String,
+    },
     /// A person must decide something at `link`.
-    AwaitingConfirmation { link: String },
-    Answered { text: String },
-    Failed { cause: String },
+    AwaitingConfirmation {
+        link: String,
+    },
+    Answered {
+        text: String,
+    },
+    Failed {
+        cause: String,
+    },
     Canceled,
 }

@@ -133,7 +133,11 @@ pub enum ModelEvent {
     /// The next chunk of the reply. Never empty.
     Text(String),
     /// The next piece of the arguments of the round's `index`th call.
-    Arguments { index: usize, name: String, delta: String },
+    Arguments {
+        index: usize,
+        name: String,
+        delta: String,
+    },
     /// The adapter is trying again, and all that it streamed so far is void.
     Restarted,
     Finished(Completion),
@@ -157,6 +161,12 @@ pub struct Usage {
     pub input: u64,
     pub output: u64,
     pub cached: u64,
+}
+
+impl Usage {
+    pub fn total(self) -> u64 {
+        self.input.saturating_add(self.output)
+    }
 }
 
 /// Why a round failed. The message is shown to people, so it says what to do and holds no secret.

@@ -1,0 +1,155 @@
+//! Accepting a participant's message, and passing it to the rule that it is meant for.
+
+use std::sync::Arc;
+
+use a2ui::{Action, cards};
+use serde_json::{Map, Value};
+
+use super::{Decision, Rejection};
+use crate::{
+    Body, Caller, Content, ContextId, Details, Event, Guarded, Heard, Incoming, Kind, Lifecycle,
+    Message, Origin, Participant, Refusal, Role, Snapshot, text::clip,
+};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Sending {
+    pub incoming: Incoming,
+    /// Present when the message starts a task.
+    pub origin: Option<Arc<Origin>>,
+    /// The sub-tasks that have already been given their part of the message.
+    pub forwarded: Vec<Arc<Snapshot>>,
+}
+
+/// The task that `text` starts.
+pub(crate) fn origin(
+    caller: &Caller,
+    text: &str,
+    context: ContextId,
+    lifecycle: Lifecycle,
+    inherited: Option<Guarded>,
+) -> Origin {
+    let Caller { id, kind, visitor } = caller.clone();
+    let details = Details {
+        name: clip(text.trim().lines().next().unwrap_or_default(), 80).into_owned(),
+        goal: clip(text.trim(), 500).into_owned(),
+        lifecycle,
+        participants: vec![Participant { id, kind, role: Role::Reporter, visitor }],
+        ..Details::default()
+    };
+    Origin { context, details: details.into(), inherited, mandate: None }
+}
+
+impl Decision<'_> {
+    pub(super) fn send(&mut self, sending: &Sending) -> Result<(), Rejection> {
+        let incoming = &sending.incoming;
+        if let Some(origin) = &sending.origin {
+            self.emit(Event::Created(origin.clone()));
+        }
+        let role = self.role_of(&incoming.caller)?;
+        if self.task.ending.is_some() {
+            return Err(Refusal::Ended.into());
+        }
+        if incoming.context.as_ref().is_some_and(|context| *context != self.task.context) {
+            return Err(Refusal::invalid("the task belongs to another contextId").into());
+        }
+        if role == Role::Watcher {
+            return Err(Refusal::invalid("a watcher can only read this task").into());
+        }
+        match &incoming.content {
+            Content::Text(text) if text.trim().is_empty() => {
+                return Err(Refusal::invalid("the message is empty").into());
+            }
+            Content::Text(text) => {
+                if !self.run_command(sending, role, text) {
+                    self.take_text(sending, text)?;
+                }
+            }
+            Content::Action(action, _) => self.take_action(sending, action)?,
+            Content::Verdicts(verdicts) => self.take_verdicts(sending, verdicts)?,
+            Content::Complete => self.complete()?,
+        }
+        for report in &sending.forwarded {
+            self.take_report(report);
+        }
+        Ok(())
+    }
+
+    pub(super) fn role_of(&self, caller: &Caller) -> Result<Role, Refusal> {
+        self.task.details.participant(&caller.id).map(|it| it.role).ok_or(Refusal::NotFound)
+    }
+
+    fn take_text(&mut self, sending: &Sending, text: &Arc<str>) -> Result<(), Rejection> {
+        let caller = &sending.incoming.caller;
+        // The task's own question comes before a sub-task's.
+        let open = self.task.questions.iter().filter(|question| question.is_for(&caller.id));
+        if let Some(question) = open.min_by_key(|question| question.via.is_some()).cloned() {
+            if question.via.is_some() {
+                return self.answer_sub_task(sending, &question, text);
+            }
+            self.close_question(&question, text);
+        }
+        if !sending.forwarded.is_empty() {
+            self.record(&sending.incoming, false);
+            return Ok(());
+        }
+        self.record(&sending.incoming, true);
+        if caller.kind == Kind::Human {
+            self.supersede_proposals(caller);
+        }
+        Ok(())
+    }
+
+    fn take_action(&mut self, sending: &Sending, action: &Action) -> Result<(), Rejection> {
+        if [cards::CONFIRM, cards::DISMISS].contains(&action.name.as_str()) {
+            return self.press_confirmation(sending, action);
+        }
+        if action.name == cards::ANSWER {
+            return self.press_option(sending, action);
+        }
+        self.check_action(action)?;
+        if action.name == cards::RUN {
+            return Ok(self.submit_form(sending, action)?);
+        }
+        self.record(&sending.incoming, true);
+        Ok(())
+    }
+
+    pub(super) fn check_action(&self, action: &Action) -> Result<(), Refusal> {
+        let card = self.task.transcript.cards.get(&action.surface_id).ok_or_else(|| {
+            Refusal::invalid(format!(
+                "this task has no surface {:?}",
+                clip(&action.surface_id, 100)
+            ))
+        })?;
+        card.check_action(action).map_err(Refusal::invalid)
+    }
+
+    /// Adds the message to the transcript, and to the model's inbox if it is to be `heard`.
+    pub(super) fn record(&mut self, incoming: &Incoming, heard: bool) {
+        let from = incoming.caller.id.clone();
+        let body = match incoming.content.clone() {
+            Content::Text(text) => Body::Text { from, text },
+            Content::Action(action, text) => Body::Action { from, action, text },
+            Content::Verdicts(_) | Content::Complete => return,
+        };
+        let message = Arc::new(Message { id: incoming.id.clone(), body });
+        let heard = heard.then(|| Heard {
+            display: incoming.display,
+            aside: self.data_models_for_the_model(&incoming.data_models),
+        });
+        self.emit(Event::MessageReceived { message, heard });
+    }
+
+    /// The data of the model's own cards, and of no others.
+    fn data_models_for_the_model(&self, sent: &Map<String, Value>) -> Option<String> {
+        let is_its_card = |id: &str| {
+            !["harness", "question-", "form-"].iter().any(|prefix| id.starts_with(prefix))
+                && self.task.transcript.cards.get(id).is_some()
+        };
+        let shown = sent.iter().filter(|(id, _)| is_its_card(id)).map(|(id, data)| {
+            let data = a2ui::preview(data, self.setup.limits().result_bytes);
+            format!("[A2UI data model of surface {id}] {data}")
+        });
+        Some(shown.collect::<Vec<_>>().join("\n")).filter(|aside| !aside.is_empty())
+    }
+}

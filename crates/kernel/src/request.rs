@@ -1,0 +1,107 @@
+//! What callers ask of the kernel, and why it may refuse.
+
+use std::{sync::Arc, time::Duration};
+
+use a2ui::Action;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{ContextId, Kind, MessageId, ParticipantId, ProposalId, TaskId, ports::StoreError};
+
+/// Who is calling, as the binding that received the call has established it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Caller {
+    pub id: ParticipantId,
+    pub kind: Kind,
+    /// An anonymous member of the public.
+    pub visitor: bool,
+}
+
+impl Caller {
+    pub fn person(id: impl Into<ParticipantId>) -> Self {
+        Self { id: id.into(), kind: Kind::Human, visitor: false }
+    }
+}
+
+/// A message on its way to a task.
+#[derive(Debug, Clone)]
+pub struct Incoming {
+    pub caller: Caller,
+    pub id: MessageId,
+    /// `None` starts a task.
+    pub task: Option<TaskId>,
+    pub context: Option<ContextId>,
+    pub content: Content,
+    pub display: Display,
+    /// The data models that the client sent along, by surface id.
+    pub data_models: Map<String, Value>,
+}
+
+impl Incoming {
+    /// A message with a new id, from a client that draws the basic catalog.
+    pub fn new(caller: Caller, task: Option<TaskId>, content: Content) -> Self {
+        Self {
+            caller,
+            id: uuid::Uuid::now_v7().to_string().into(),
+            task,
+            context: None,
+            content,
+            display: Display::Basic,
+            data_models: Map::new(),
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub enum Content {
+    Text(Arc<str>),
+    /// A press on a card, and any text that came with it.
+    Action(Arc<Action>, Option<Arc<str>>),
+    /// Answers to proposals, from a binding that names them without their cards. All or none count.
+    Verdicts(Vec<Verdict>),
+    Complete,
+}
+
+#[derive(Debug, Clone)]
+pub struct Verdict {
+    pub proposal: ProposalId,
+    pub approved: bool,
+    pub edits: Option<Value>,
+}
+
+/// What the sender's screen can draw.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Display {
+    Text,
+    #[default]
+    Basic,
+    Rich,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    /// Also the answer for a task that the caller is not on.
+    #[error("there is no such task")]
+    NotFound,
+    #[error("this task has ended; start a new one")]
+    Ended,
+    #[error("a sub-task is still open; wait for it, or cancel the task")]
+    SubTaskOpen,
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{reason}; try again in {} s", retry_after.as_secs_f64().ceil())]
+    Limited { reason: String, retry_after: Duration },
+    #[error("the agent is shutting down; try again in a moment")]
+    Stopping,
+    #[error("this stream fell too far behind; subscribe again")]
+    FellBehind,
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+impl Refusal {
+    pub(crate) fn invalid(reason: impl ToString) -> Self {
+        Self::Invalid(reason.to_string())
+    }
+}

@@ -1,0 +1,117 @@
+//! Reading a task from its log, and keeping that cheap with checkpoints.
+
+use serde::Deserialize;
+
+use crate::{
+    Batch, TaskId,
+    ports::{LoadFrom, Store, StoreError},
+    task::{Change, Task, to_json},
+};
+
+/// A checkpoint is only a shortcut: one in another layout is passed over for the log.
+const LAYOUT: u32 = 1;
+const CHECKPOINT_BATCHES: usize = 32;
+const CHECKPOINT_BYTES: usize = 1 << 20;
+
+pub(crate) struct Loaded {
+    pub task: Task,
+    /// The size of the last checkpoint, and of the log since.
+    base_bytes: usize,
+    tail_bytes: usize,
+    tail_batches: usize,
+}
+
+impl Loaded {
+    pub(crate) fn unborn(id: TaskId) -> Self {
+        Self { task: Task::unborn(id), base_bytes: 0, tail_bytes: 0, tail_batches: 0 }
+    }
+
+    /// The task as it was at `version`, or as it is now if that comes first.
+    pub(crate) async fn recent(
+        store: &dyn Store,
+        id: TaskId,
+        version: u64,
+    ) -> Result<Self, StoreError> {
+        let log = store.load(id, LoadFrom::Checkpoint).await?;
+        let mut loaded = Self::unborn(id);
+        if let Some(bytes) = &log.checkpoint {
+            match serde_json::from_slice::<(u32, Task)>(bytes) {
+                Ok((LAYOUT, task)) if task.version <= version => {
+                    loaded = Self { task, base_bytes: bytes.len(), ..loaded };
+                }
+                _ => return Self::whole(store, id, version).await,
+            }
+        }
+        loaded.fold(&log.batches, version)?;
+        if loaded.task.missed_archive() {
+            return Self::whole(store, id, version).await;
+        }
+        Ok(loaded)
+    }
+
+    /// The same, with nothing left in the archive.
+    pub(crate) async fn whole(
+        store: &dyn Store,
+        id: TaskId,
+        version: u64,
+    ) -> Result<Self, StoreError> {
+        let mut loaded = Self::unborn(id);
+        loaded.fold(&store.load(id, LoadFrom::After(0)).await?.batches, version)?;
+        Ok(loaded)
+    }
+
+    pub(crate) fn apply(
+        &mut self,
+        bytes: &[u8],
+        changes: &mut Vec<Change>,
+    ) -> Result<(), StoreError> {
+        self.task.apply_batch(&decode(self.task.id, bytes)?, changes);
+        self.count(bytes.len());
+        Ok(())
+    }
+
+    /// Notes a batch whose events have been applied, and returns a checkpoint if one is due.
+    /// The tail must be a fair share of the last one, so their total cost stays linear.
+    pub(crate) fn seal(&mut self, batch_bytes: usize) -> Option<Vec<u8>> {
+        self.task.version += 1;
+        self.count(batch_bytes);
+        let is_long =
+            self.tail_batches >= CHECKPOINT_BATCHES || self.tail_bytes >= CHECKPOINT_BYTES;
+        if !(is_long && self.tail_bytes >= self.base_bytes / 2 && self.task.turn.is_none()) {
+            return None;
+        }
+        self.task.archive();
+        let checkpoint = to_json(&(LAYOUT, &self.task));
+        (self.base_bytes, self.tail_bytes, self.tail_batches) = (checkpoint.len(), 0, 0);
+        Some(checkpoint)
+    }
+
+    /// About what it takes in memory.
+    pub(crate) fn weight(&self) -> u64 {
+        (size_of::<Self>() + 2_048 + self.base_bytes + self.tail_bytes) as u64
+    }
+
+    fn fold(&mut self, batches: &[Vec<u8>], version: u64) -> Result<(), StoreError> {
+        let mut unseen = Vec::new();
+        for bytes in batches {
+            if self.task.version < version {
+                self.apply(bytes, &mut unseen)?;
+                unseen.clear();
+            }
+        }
+        Ok(())
+    }
+
+    fn count(&mut self, batch_bytes: usize) {
+        self.tail_bytes += batch_bytes;
+        self.tail_batches += 1;
+    }
+}
+
+pub(super) fn decode(id: TaskId, bytes: &[u8]) -> Result<Batch, StoreError> {
+    let mut json = serde_json::Deserializer::from_slice(bytes);
+    // What a batch holds was parsed under the limit, and the batch wraps it a few levels deeper.
+    json.disable_recursion_limit();
+    Batch::deserialize(&mut json)
+        .map_err(|error| StoreError(format!("task {id} cannot be read: {error}")))
+}

@@ -1,0 +1,410 @@
+//! The one place where a task changes: decide, commit, publish, and then act.
+
+use std::sync::Arc;
+
+use tokio::sync::{mpsc, oneshot};
+use tokio_util::task::AbortOnDropHandle;
+
+use super::{
+    Update, Watch,
+    effects::{self, Effect},
+    feed::Feed,
+    live::Live,
+    loaded::Loaded,
+    owners::{Owners, RETRY_PAUSE},
+    round::Round,
+};
+use crate::{
+    Batch, Event, ParticipantId, ProposalId, Refusal, Snapshot, Stage, Status, TaskId,
+    decide::{Command, Decision, Rejection},
+    ports::{AppendError, Commit, LoadFrom, Spend, Store, StoreError},
+    task::{Change, RECENT, to_json},
+};
+
+pub(super) enum Mail {
+    /// Without a reply, the command is tried until it is stored.
+    Command(Command, Option<Reply>),
+    Open(Option<ParticipantId>, Reply),
+    Stop,
+}
+
+pub(super) struct Reply {
+    pub follow: Follow,
+    pub sender: oneshot::Sender<Result<Opened, Rejection>>,
+}
+
+/// What a caller wants back.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Follow {
+    Now,
+    /// Every entry, not only the newest.
+    Whole,
+    /// A snapshot once the task is at rest.
+    AtRest,
+    UntilRest,
+    UntilEnd,
+}
+
+pub(super) struct Opened {
+    pub snapshot: Snapshot,
+    pub watch: Option<Watch>,
+}
+
+pub(super) struct Owner {
+    owners: Arc<Owners>,
+    loaded: Loaded,
+    /// The version to go back to before `loaded` is used again, as it is ahead of the store.
+    stale: Option<u64>,
+    live: Live,
+    feed: Feed,
+    /// The callers who are waiting for the task to come to rest.
+    waiting: Vec<Reply>,
+    /// An effect stays here until it is no longer wanted, so it never runs twice.
+    effects: Vec<(Effect, Option<AbortOnDropHandle<()>>)>,
+    round: Option<Round>,
+    /// The newest turn that has waited for tool servers to start.
+    awaited_tools: u32,
+}
+
+impl Owner {
+    pub(super) async fn run(
+        owners: Arc<Owners>,
+        id: TaskId,
+        idle: Option<Loaded>,
+        first: Mail,
+        mut mailbox: mpsc::UnboundedReceiver<Mail>,
+    ) {
+        let is_new = matches!(&first, Mail::Command(Command::Send(it), _) if it.origin.is_some());
+        let store = &owners.setup.ports.store;
+        let idle = match idle {
+            Some(idle) if store.version(id).await == Ok(idle.task.version) => Some(idle),
+            _ => None,
+        };
+        let mut owner = Self {
+            stale: (idle.is_none() && !is_new).then_some(u64::MAX),
+            loaded: idle.unwrap_or_else(|| Loaded::unborn(id)),
+            owners,
+            live: Live::default(),
+            feed: Feed::default(),
+            waiting: Vec::new(),
+            effects: Vec::new(),
+            round: None,
+            awaited_tools: 0,
+        };
+        let mut next = Some(first);
+        loop {
+            if let Some(mail) = next {
+                // Boxed, so that an owner which only waits is small.
+                Box::pin(owner.take(mail)).await;
+            }
+            if owner.is_idle() && owner.owners.retire(id, &mailbox) {
+                break;
+            }
+            next = owner.next(&mut mailbox).await;
+        }
+        if owner.stale.is_none() && owner.loaded.task.version > 0 {
+            owner.owners.keep_idle(owner.loaded);
+        }
+    }
+
+    fn is_idle(&self) -> bool {
+        self.effects.is_empty() && self.waiting.is_empty() && !self.feed.is_watched()
+    }
+
+    /// Waits for something to happen. The model's tokens are published on the way.
+    async fn next(&mut self, mailbox: &mut mpsc::UnboundedReceiver<Mail>) -> Option<Mail> {
+        let round = async {
+            match &mut self.round {
+                Some(round) => round.next().await,
+                None => std::future::pending().await,
+            }
+        };
+        let ready = tokio::select! {
+            biased;
+            mail = mailbox.recv() => return mail,
+            ready = round => ready,
+            () = self.feed.departure() => return None,
+        };
+        let mut updates = Vec::with_capacity(ready.len());
+        let end = self.round.as_mut()?.take(ready, &self.loaded.task, &mut self.live, &mut updates);
+        self.feed.publish(updates);
+        if end.is_some() {
+            self.round = None;
+        } else {
+            // A model that is always ready must not keep this thread from the watchers.
+            tokio::task::coop::consume_budget().await;
+        }
+        end.map(|command| Mail::Command(command, None))
+    }
+
+    async fn take(&mut self, mail: Mail) {
+        match mail {
+            Mail::Command(command, reply) => match (self.execute(&command).await, reply) {
+                (Ok(()), Some(reply)) => self.answer(reply).await,
+                (Err(rejection), Some(reply)) => drop(reply.sender.send(Err(rejection))),
+                (Err(Rejection::Refused(Refusal::Store(error))), None) => {
+                    self.retry(command, error)
+                }
+                (_, None) => {}
+            },
+            Mail::Open(viewer, reply) => match self.admit(viewer.as_ref()).await {
+                Ok(()) => self.answer(reply).await,
+                Err(refusal) => drop(reply.sender.send(Err(refusal.into()))),
+            },
+            Mail::Stop => {
+                self.round = None;
+                self.effects.retain(|(effect, _)| matches!(effect, Effect::Write(_)));
+                self.dismiss_callers(&Refusal::Stopping);
+            }
+        }
+    }
+
+    async fn execute(&mut self, command: &Command) -> Result<(), Rejection> {
+        if self.owners.is_stopping() && !matches!(command, Command::WriteEnded { .. }) {
+            return Err(Refusal::Stopping.into());
+        }
+        loop {
+            self.refresh().await.map_err(Refusal::from)?;
+            let may_own = self.may_own().await.map_err(Refusal::from)?;
+            let (setup, task) = (&self.owners.setup, &mut self.loaded.task);
+            let (version, before, now) = (task.version, task.status.clone(), setup.now());
+            let mut decision = Decision::new(task, setup, now, &self.live.text);
+            let result = decision.run(command, may_own);
+            let Decision { events, changes, .. } = decision;
+
+            if self.loaded.task.missed_archive() {
+                self.stale = Some(version);
+                let whole = Loaded::whole(self.store(), self.loaded.task.id, version).await;
+                (self.loaded, self.stale) = (whole.map_err(Refusal::from)?, None);
+                continue;
+            }
+            if events.is_empty() {
+                self.act(&[]);
+                return result;
+            }
+            let batch = Batch { at: now, events };
+            let commit = self.commit(&batch, &changes, result.is_ok().then_some(command));
+            if let Err(error) = self.store().append(commit).await {
+                self.stale = Some(version);
+                match error {
+                    AppendError::Conflict => continue,
+                    AppendError::Duplicate(task) => return Err(Rejection::Duplicate(task)),
+                    AppendError::Store(error) => return Err(Refusal::Store(error).into()),
+                }
+            }
+            self.publish(&before, changes);
+            self.act(&started_writes(&batch));
+            return result;
+        }
+    }
+
+    async fn may_own(&self) -> Result<bool, StoreError> {
+        Ok(match self.loaded.task.owner {
+            _ if self.owners.is_stopping() => false,
+            Some(node) if node != self.store().node() => !self.store().is_alive(node).await?,
+            _ => true,
+        })
+    }
+
+    fn commit(&mut self, batch: &Batch, changes: &[Change], accepted: Option<&Command>) -> Commit {
+        let bytes = to_json(batch);
+        let checkpoint = self.loaded.seal(bytes.len());
+        let task = &self.loaded.task;
+        let is_relisted = changes.iter().any(|it| matches!(it, Change::Status | Change::Details));
+        let tokens = batch.events.iter().map(Event::tokens).sum();
+        Commit {
+            task: task.id,
+            version: task.version,
+            batch: bytes,
+            listing: is_relisted.then(|| task.listing()),
+            owner: task.owner,
+            wake_at: task.wake_at(),
+            checkpoint,
+            message: match accepted {
+                Some(Command::Send(it)) => {
+                    Some((it.incoming.caller.id.clone(), it.incoming.id.clone()))
+                }
+                _ => None,
+            },
+            spend: (tokens > 0).then(|| Spend {
+                payer: task.payer.clone(),
+                day: crate::day_of(batch.at),
+                tokens,
+            }),
+        }
+    }
+
+    /// After a commit that failed, goes back to what the watchers know and on to what is stored.
+    async fn refresh(&mut self) -> Result<(), StoreError> {
+        let Some(version) = self.stale else { return Ok(()) };
+        let id = self.loaded.task.id;
+        self.loaded = Loaded::recent(self.store(), id, version).await?;
+        if version != u64::MAX {
+            self.catch_up().await?;
+        }
+        self.stale = None;
+        if self.loaded.task.version == 0 {
+            self.effects.clear();
+            self.round = None;
+            self.dismiss_callers(&Refusal::NotFound);
+        }
+        Ok(())
+    }
+
+    /// Applies and publishes the batches that the store has and this owner lacks.
+    async fn catch_up(&mut self) -> Result<(), StoreError> {
+        let (id, version) = (self.loaded.task.id, self.loaded.task.version);
+        for bytes in self.store().load(id, LoadFrom::After(version)).await?.batches {
+            let (version, before) = (self.loaded.task.version, self.loaded.task.status.clone());
+            self.stale = Some(version);
+            let mut changes = Vec::new();
+            self.loaded.apply(&bytes, &mut changes)?;
+            if self.loaded.task.missed_archive() {
+                changes.clear();
+                self.loaded = Loaded::whole(self.store(), id, version).await?;
+                self.loaded.apply(&bytes, &mut changes)?;
+            }
+            self.publish(&before, changes);
+        }
+        self.stale = None;
+        Ok(())
+    }
+
+    fn publish(&mut self, before: &Status, changes: Vec<Change>) {
+        let task = &self.loaded.task;
+        self.feed.publish(self.live.project(task, before, changes));
+        if task.status.state.is_terminal() {
+            self.feed.close(Ok(()));
+        }
+        if task.status.state.is_at_rest() {
+            self.feed.rest();
+            for reply in std::mem::take(&mut self.waiting) {
+                let _ =
+                    reply.sender.send(Ok(Opened { snapshot: self.snapshot(RECENT), watch: None }));
+            }
+        }
+    }
+
+    /// Makes the running effects those that the task's state calls for.
+    fn act(&mut self, started_writes: &[ProposalId]) {
+        let (owners, task) = (&self.owners, &self.loaded.task);
+        if let Some(expiry) = task.next_expiry() {
+            owners.wake_by(expiry);
+        }
+        let is_ours = task.owner == Some(owners.setup.ports.store.node());
+        let wanted = if is_ours { effects::wanted(task) } else { Vec::new() };
+        self.effects.retain(|(effect, _)| wanted.contains(effect));
+        if !self.effects.iter().any(|(effect, _)| matches!(effect, Effect::Round(_))) {
+            self.round = None;
+        }
+        for effect in wanted {
+            let is_fresh = matches!(effect, Effect::Write(id) if started_writes.contains(&id));
+            let is_running = self.effects.iter().any(|(running, _)| *running == effect);
+            if is_running || owners.is_stopping() && !is_fresh {
+                continue;
+            }
+            if let Effect::Round(_) = effect {
+                let awaits_tools =
+                    std::mem::replace(&mut self.awaited_tools, task.turns) != task.turns;
+                self.round = Some(Round::start(&owners.setup, task, awaits_tools));
+            }
+            let handle = effects::work(owners, task, &effect, is_fresh).map(|work| {
+                let (owners, id) = (owners.clone(), task.id);
+                AbortOnDropHandle::new(tokio::spawn(async move {
+                    owners.post(id, Mail::Command(work.await, None));
+                }))
+            });
+            self.effects.push((effect, handle));
+        }
+    }
+
+    /// Keeps an outcome that could not be stored, and tells those who wait why they should not.
+    fn retry(&mut self, command: Command, error: StoreError) {
+        let (owners, id) = (self.owners.clone(), self.loaded.task.id);
+        tracing::error!(task = %id, %error, "cannot save the task; trying again");
+        self.dismiss_callers(&Refusal::Store(error));
+        tokio::spawn(async move {
+            tokio::time::sleep(RETRY_PAUSE).await;
+            owners.post(id, Mail::Command(command, None));
+        });
+    }
+
+    fn dismiss_callers(&mut self, refusal: &Refusal) {
+        self.feed.close(Err(refusal.clone()));
+        for reply in self.waiting.drain(..) {
+            let _ = reply.sender.send(Err(refusal.clone().into()));
+        }
+    }
+
+    async fn admit(&mut self, viewer: Option<&ParticipantId>) -> Result<(), Refusal> {
+        if self.owners.is_stopping() {
+            return Err(Refusal::Stopping);
+        }
+        self.refresh().await?;
+        let task = &self.loaded.task;
+        let is_on_it = viewer.is_none_or(|viewer| task.details.participant(viewer).is_some());
+        if task.version > 0 && is_on_it { Ok(()) } else { Err(Refusal::NotFound) }
+    }
+
+    async fn answer(&mut self, reply: Reply) {
+        let status = &self.loaded.task.status;
+        let watch = match reply.follow {
+            Follow::AtRest if !status.state.is_at_rest() => {
+                self.waiting.retain(|reply| !reply.sender.is_closed());
+                return self.waiting.push(reply);
+            }
+            Follow::Whole => {
+                let whole =
+                    self.whole_snapshot().await.map_err(|error| Refusal::from(error).into());
+                return drop(
+                    reply.sender.send(whole.map(|snapshot| Opened { snapshot, watch: None })),
+                );
+            }
+            Follow::UntilEnd if status.state.is_terminal() => {
+                return drop(reply.sender.send(Err(Refusal::Ended.into())));
+            }
+            Follow::UntilRest if status.state.is_at_rest() => {
+                let details = Some(self.loaded.task.details.clone());
+                Some(Feed::once(vec![Update::Status {
+                    status: status.clone(),
+                    details,
+                    activity: None,
+                }]))
+            }
+            Follow::UntilRest | Follow::UntilEnd => {
+                Some(self.feed.watch(reply.follow == Follow::UntilRest))
+            }
+            Follow::Now | Follow::AtRest => None,
+        };
+        let _ = reply.sender.send(Ok(Opened { snapshot: self.snapshot(RECENT), watch }));
+    }
+
+    fn snapshot(&self, count: usize) -> Snapshot {
+        let mut snapshot = self.loaded.task.snapshot(count);
+        snapshot.entries.extend(self.live.entries());
+        snapshot
+    }
+
+    async fn whole_snapshot(&self) -> Result<Snapshot, StoreError> {
+        let task = &self.loaded.task;
+        if task.transcript.is_whole() {
+            return Ok(self.snapshot(usize::MAX));
+        }
+        let mut snapshot =
+            Loaded::whole(self.store(), task.id, task.version).await?.task.snapshot(usize::MAX);
+        snapshot.entries.extend(self.live.entries());
+        Ok(snapshot)
+    }
+
+    fn store(&self) -> &dyn Store {
+        &*self.owners.setup.ports.store
+    }
+}
+
+fn started_writes(batch: &Batch) -> Vec<ProposalId> {
+    let started = batch.events.iter().filter_map(|event| match event {
+        Event::ProposalRecorded(it) if it.is_own() && it.stage == Stage::Running => Some(it.id),
+        _ => None,
+    });
+    started.collect()
+}

@@ -1,0 +1,109 @@
+//! What a harness is made of: its settings, which are the configuration port, and its adapters.
+
+use std::sync::Arc;
+
+use a2ui::Views;
+use jiff::Timestamp;
+
+use crate::{
+    Lifecycle, Limits,
+    ports::{Agent, Agents, Allowances, Knowledge, Model, ModelOptions, Skills, Store, Tools},
+    prompt,
+    toolbox::Toolboxes,
+};
+
+#[derive(Clone)]
+pub struct Settings {
+    pub name: String,
+    pub instructions: String,
+    pub lifecycle: Lifecycle,
+    pub options: ModelOptions,
+    /// The tokens that the model can read at once.
+    pub context_window: u64,
+    pub views: Views,
+    pub limits: Limits,
+    /// The only tools that a task with an anonymous visitor on it can use.
+    pub visitor_tools: Vec<String>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            name: "tiny-harness".into(),
+            instructions: String::new(),
+            lifecycle: Lifecycle::Conversation,
+            options: ModelOptions::default(),
+            context_window: 128_000,
+            views: Views::default(),
+            limits: Limits::default(),
+            visitor_tools: Vec::new(),
+        }
+    }
+}
+
+pub type Clock = Arc<dyn Fn() -> Timestamp + Send + Sync>;
+
+#[derive(Clone)]
+pub struct Ports {
+    pub store: Arc<dyn Store>,
+    pub allowances: Arc<dyn Allowances>,
+    pub model: Arc<dyn Model>,
+    pub tools: Option<Arc<dyn Tools>>,
+    pub knowledge: Option<Arc<dyn Knowledge>>,
+    pub skills: Option<Arc<dyn Skills>>,
+    pub agents: Option<Arc<dyn Agents>>,
+    pub clock: Clock,
+}
+
+impl Ports {
+    /// A store and a model, with no tools, on the system's clock.
+    pub fn new<S: Store + Allowances + 'static>(store: Arc<S>, model: Arc<dyn Model>) -> Self {
+        Self {
+            store: store.clone(),
+            allowances: store,
+            model,
+            tools: None,
+            knowledge: None,
+            skills: None,
+            agents: None,
+            clock: Arc::new(Timestamp::now),
+        }
+    }
+}
+
+/// Everything about a harness that is the same for all of its tasks.
+pub(crate) struct Setup {
+    pub settings: Settings,
+    pub ports: Ports,
+    pub system: Arc<str>,
+    pub toolboxes: Toolboxes,
+}
+
+impl Setup {
+    pub(crate) fn new(settings: Settings, ports: Ports) -> Self {
+        let system = prompt::system(&settings, &ports).into();
+        Self { settings, ports, system, toolboxes: Toolboxes::default() }
+    }
+
+    pub(crate) fn limits(&self) -> &Limits {
+        &self.settings.limits
+    }
+
+    /// The remote agents on offer. They act on the operator's credentials, so a visitor gets none.
+    pub(crate) fn agents(&self, visitor: bool) -> &[Agent] {
+        self.ports.agents.as_ref().filter(|_| !visitor).map_or(&[], |agents| agents.list())
+    }
+
+    /// In whole microseconds, which every store can hold.
+    pub(crate) fn now(&self) -> Timestamp {
+        let now = (self.ports.clock)();
+        Timestamp::from_microsecond(now.as_microsecond()).unwrap_or(now)
+    }
+
+    /// Gives tool servers that are still starting a bounded time to offer their tools.
+    pub(crate) async fn await_tools(&self) {
+        if let Some(tools) = &self.ports.tools {
+            let _ = tokio::time::timeout(self.limits().tool_timeout.0, tools.ready()).await;
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! What the model knows of a task. Whatever happens, it stays a history that providers accept.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Details;
+use crate::{
+    ParticipantId,
+    ports::{Item, Output, ToolCall, ToolResult, Usage},
+    text::tokens_in,
+};
+
+const WITHHELD: &str = "Withheld: somebody who may not read this has joined the task.";
+
+/// Text that may be used only while everyone on the task is among its readers.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Guarded {
+    pub text: Arc<str>,
+    /// `None` is everyone.
+    pub readers: Option<Vec<ParticipantId>>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Input {
+    pub text: Arc<str>,
+    pub urgency: Urgency,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Urgency {
+    /// It can wait until the model is called anyway.
+    Aside,
+    News,
+    /// A participant is waiting for it to be read.
+    Message,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Memory {
+    /// What stands in for everything before `history`: inherited text, or a summary.
+    pub preamble: Option<Guarded>,
+    pub history: Arc<Vec<Item>>,
+    /// What has arrived since the model was last called.
+    inbox: Vec<Input>,
+    /// The last round's calls, until every one has its result.
+    open: Vec<(ToolCall, Option<ToolResult>)>,
+    /// The history ends with results that the model has not read.
+    has_fresh_results: bool,
+    /// The results that not everybody may read, by call id.
+    private: Vec<(String, Vec<ParticipantId>)>,
+    bytes: usize,
+    /// The provider's count for the last round, and `bytes` at that time.
+    counted: (u64, usize),
+}
+
+impl Memory {
+    pub(crate) fn hear(&mut self, text: Arc<str>, urgency: Urgency) {
+        self.bytes += text.len();
+        self.inbox.push(Input { text, urgency });
+    }
+
+    pub(crate) fn has_unread(&self, urgency: Urgency) -> bool {
+        self.inbox.iter().any(|input| input.urgency >= urgency)
+    }
+
+    /// Whether the model has something to answer, and can be called.
+    pub(crate) fn wants_model(&self) -> bool {
+        self.open.is_empty() && (self.has_fresh_results || self.has_unread(Urgency::News))
+    }
+
+    pub(crate) fn has_open_calls(&self) -> bool {
+        !self.open.is_empty()
+    }
+
+    /// The model's calls that have no result yet.
+    pub(crate) fn unanswered(&self) -> impl Iterator<Item = &ToolCall> {
+        self.open.iter().filter(|(_, result)| result.is_none()).map(|(call, _)| call)
+    }
+
+    /// Whether the model made this call, as opposed to a person with a command.
+    pub(crate) fn awaits(&self, call_id: &str) -> bool {
+        self.unanswered().any(|call| call.id == call_id)
+    }
+
+    pub(crate) fn read_inbox(&mut self) {
+        if !self.inbox.is_empty() {
+            let inputs = self.inbox.drain(..).map(|input| Item::User(input.text));
+            Arc::make_mut(&mut self.history).extend(inputs);
+        }
+    }
+
+    /// The results so far need no answer.
+    pub(crate) fn rest(&mut self) {
+        self.has_fresh_results = false;
+    }
+
+    pub(crate) fn record_output(&mut self, output: &Arc<Output>, usage: Usage) {
+        // Providers refuse an assistant message with nothing in it.
+        if !output.text.trim().is_empty() || !output.calls.is_empty() {
+            self.push(Item::Assistant(output.clone()));
+        }
+        self.open = output.calls.iter().map(|call| (call.clone(), None)).collect();
+        self.counted = (usage.total(), self.bytes);
+    }
+
+    pub(crate) fn record_result(&mut self, result: &ToolResult, readers: Option<&[ParticipantId]>) {
+        let is_its_call = |(call, given): &&mut (ToolCall, Option<_>)| {
+            call.id == result.call_id && given.is_none()
+        };
+        let Some((_, slot)) = self.open.iter_mut().find(is_its_call) else { return };
+        *slot = Some(result.clone());
+        if let Some(readers) = readers {
+            self.private.push((result.call_id.clone(), readers.to_vec()));
+        }
+        if self.unanswered().next().is_none() {
+            let results = self.open.drain(..).filter_map(|(_, result)| result).collect();
+            self.push(Item::Results(results));
+            self.has_fresh_results = true;
+        }
+    }
+
+    /// Replaces the preamble and the oldest `items` with their summary.
+    pub(crate) fn compact(&mut self, items: usize, summary: Arc<str>) {
+        let mut readers = self.preamble.take().and_then(|preamble| preamble.readers);
+        for (_, allowed) in &self.private {
+            readers = Some(narrowed(readers.as_deref(), allowed));
+        }
+        self.preamble = Some(Guarded { text: summary, readers });
+        Arc::make_mut(&mut self.history).drain(..items);
+        let unread: usize = self.inbox.iter().map(|input| input.text.len()).sum();
+        self.bytes = unread + self.history.iter().map(size_of_item).sum::<usize>();
+        self.counted = (0, 0);
+    }
+
+    /// Forgets whatever one of the task's participants may not read.
+    pub(crate) fn withhold(&mut self, details: &Details) {
+        self.preamble.take_if(|preamble| !details.may_read(preamble.readers.as_deref()));
+        let barred = self.private.extract_if(.., |(_, readers)| !details.may_read(Some(readers)));
+        let barred: Vec<String> = barred.map(|(call_id, _)| call_id).collect();
+        if barred.is_empty() {
+            return;
+        }
+        let withhold = |result: &mut ToolResult| {
+            if barred.contains(&result.call_id) {
+                result.content = WITHHELD.into();
+                result.citations.clear();
+            }
+        };
+        self.open.iter_mut().filter_map(|(_, result)| result.as_mut()).for_each(withhold);
+        for item in Arc::make_mut(&mut self.history) {
+            if let Item::Results(results) = item {
+                Arc::make_mut(results).iter_mut().for_each(withhold);
+            }
+        }
+    }
+
+    /// The size of the next prompt, given the size of the part that every prompt has.
+    pub(crate) fn tokens(&self, fixed_bytes: usize) -> u64 {
+        let preamble = self.preamble.as_ref().map_or(0, |preamble| preamble.text.len());
+        let (counted, bytes_then) = self.counted;
+        tokens_in(fixed_bytes + preamble + self.bytes)
+            .max(counted + tokens_in(self.bytes - bytes_then))
+    }
+
+    /// How many old items must go for the rest to fit in `bytes`, or come as near as they can.
+    /// The newest item stays, and no call is parted from its result.
+    pub(crate) fn cut_to(&self, bytes: usize) -> usize {
+        let (mut kept, mut cut) = (0, None);
+        for (at, item) in self.history.iter().enumerate().rev() {
+            kept += size_of_item(item);
+            if kept > bytes && cut.is_some() {
+                break;
+            }
+            if !matches!(item, Item::Results(_)) {
+                cut = Some(at);
+            }
+        }
+        cut.unwrap_or(0)
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    fn push(&mut self, item: Item) {
+        self.bytes += size_of_item(&item);
+        Arc::make_mut(&mut self.history).push(item);
+    }
+}
+
+/// Those of `allowed` who are also among `readers`, where `None` is everyone.
+pub(crate) fn narrowed(
+    readers: Option<&[ParticipantId]>,
+    allowed: &[ParticipantId],
+) -> Vec<ParticipantId> {
+    let is_reader = |id: &&ParticipantId| readers.is_none_or(|readers| readers.contains(id));
+    allowed.iter().filter(is_reader).cloned().collect()
+}
+
+pub(crate) fn size_of_item(item: &Item) -> usize {
+    match item {
+        Item::User(text) => text.len(),
+        Item::Assistant(output) => {
+            let calls = output.calls.iter().map(|call| call.name.len() + call.arguments.len());
+            output.text.len() + calls.sum::<usize>()
+        }
+        Item::Results(results) => results.iter().map(|result| result.content.len()).sum(),
+    }
+}

@@ -1,0 +1,40 @@
+//! Something that a task is waiting to hear from a person.
+
+use a2ui::cards;
+use serde::{Deserialize, Serialize};
+
+use crate::{ParticipantId, TaskId};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Question {
+    /// Also the id of its card, if it has one.
+    pub id: String,
+    pub text: String,
+    pub options: Vec<String>,
+    /// Who should answer; `None` is anybody.
+    pub to: Option<ParticipantId>,
+    /// Where it must be answered instead of here: a remote agent's confirmation.
+    pub link: Option<String>,
+    /// On a parent's copy: the sub-task that it came from.
+    pub via: Option<TaskId>,
+}
+
+impl Question {
+    pub(crate) fn new(text: String) -> Self {
+        let id = format!("question-{}", uuid::Uuid::now_v7());
+        Self { id, text, options: Vec::new(), to: None, link: None, via: None }
+    }
+
+    pub(crate) fn is_for(&self, participant: &ParticipantId) -> bool {
+        self.link.is_none() && self.to.as_ref().is_none_or(|to| to == participant)
+    }
+
+    /// Empty for a question that is only text.
+    pub(crate) fn card(&self, answer: Option<&str>) -> Vec<a2ui::Message> {
+        match &self.link {
+            Some(link) => cards::link(&self.id, &self.text, "Open it there", link),
+            None if self.options.is_empty() => Vec::new(),
+            None => cards::question(&self.id, &self.text, &self.options, answer),
+        }
+    }
+}

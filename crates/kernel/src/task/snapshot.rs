@@ -1,0 +1,48 @@
+//! A task as its participants see it at one moment.
+
+use std::sync::Arc;
+
+use super::{Details, Entry, Proposal, Question, Status, Task, Trace};
+use crate::{ContextId, TaskId};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Snapshot {
+    pub id: TaskId,
+    pub context: ContextId,
+    /// The number of batches in the task's log.
+    pub version: u64,
+    pub status: Status,
+    pub details: Arc<Details>,
+    /// Oldest first.
+    pub entries: Vec<Entry>,
+    /// How many older entries are left out.
+    pub earlier: u64,
+    pub trace: Vec<Arc<Trace>>,
+    /// The open proposals, and at least those whose cards are in `entries`.
+    pub proposals: Vec<Arc<Proposal>>,
+    pub questions: Vec<Arc<Question>>,
+    /// The tokens used since a participant last acted, or by a sub-task in all.
+    pub spent: u64,
+}
+
+impl Task {
+    /// The newest `count` entries at hand, and every card that awaits a person.
+    pub(crate) fn snapshot(&self, count: usize) -> Snapshot {
+        let awaited = self.awaited_cards();
+        let (entries, earlier) =
+            self.transcript.entries(count, |id| awaited.iter().any(|card| card == id));
+        Snapshot {
+            id: self.id,
+            context: self.context.clone(),
+            version: self.version,
+            status: self.status.clone(),
+            details: self.details.clone(),
+            entries,
+            earlier,
+            trace: self.traces.all(),
+            proposals: self.proposals.clone(),
+            questions: self.questions.clone(),
+            spent: self.spent,
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Why a request fails, and the one place where the kernel's refusals get their codes.
+
+use std::time::Duration;
+
+use axum::{
+    Json,
+    body::{Body, Bytes},
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use futures::StreamExt;
+use kernel::Refusal;
+use protocol::ErrorKind;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Failure {
+    pub error: protocol::Error,
+    /// Set for a failure that every binding reports with this HTTP status.
+    pub status: Option<StatusCode>,
+    pub retry_after: Option<Duration>,
+}
+
+impl Failure {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        protocol::Error::new(kind, message).into()
+    }
+
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::InvalidParams, message)
+    }
+
+    pub(crate) fn http(status: StatusCode, message: impl Into<String>) -> Self {
+        let kind =
+            if status.is_server_error() { ErrorKind::Internal } else { ErrorKind::InvalidRequest };
+        Self { status: Some(status), ..Self::new(kind, message) }
+    }
+
+    /// A response with this body, and with `status` unless the failure has its own.
+    pub(crate) fn respond(&self, status: StatusCode, body: serde_json::Value) -> Response {
+        let seconds = |after: Duration| (after.as_secs_f64().ceil() as u64).max(1);
+        let retry = self.retry_after.map(|after| [(header::RETRY_AFTER, seconds(after))]);
+        (self.status.unwrap_or(status), retry, Json(body)).into_response()
+    }
+}
+
+impl From<protocol::Error> for Failure {
+    fn from(error: protocol::Error) -> Self {
+        Self { error, status: None, retry_after: None }
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        let message = refusal.to_string();
+        let later =
+            |status, after| Self { retry_after: Some(after), ..Self::http(status, &message) };
+        match refusal {
+            Refusal::NotFound => Self::new(ErrorKind::TaskNotFound, message),
+            Refusal::Ended | Refusal::SubTaskOpen => {
+                Self::new(ErrorKind::UnsupportedOperation, message)
+            }
+            Refusal::Invalid(_) => Self::invalid(message),
+            Refusal::Limited { retry_after, .. } => {
+                later(StatusCode::TOO_MANY_REQUESTS, retry_after)
+            }
+            Refusal::Stopping | Refusal::FellBehind | Refusal::Store(_) => {
+                later(StatusCode::SERVICE_UNAVAILABLE, Duration::from_secs(1))
+            }
+        }
+    }
+}
+
+/// In the form of the HTTP+JSON binding, which also serves wherever no binding is known yet.
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        let usual =
+            StatusCode::from_u16(self.error.kind.http_status()).unwrap_or(StatusCode::BAD_REQUEST);
+        let mut body = self.error.to_http_json();
+        body["error"]["code"] = self.status.unwrap_or(usual).as_u16().into();
+        self.respond(usual, body)
+    }
+}
+
+/// A request's body, of which no more than `limit` bytes are ever held.
+pub(crate) async fn read_body(body: Body, limit: usize) -> Result<Bytes, Failure> {
+    let mut chunks = body.into_data_stream();
+    let mut bytes = Vec::new();
+    while let Some(chunk) = chunks.next().await {
+        let chunk = chunk.map_err(|error| {
+            Failure::http(StatusCode::BAD_REQUEST, format!("the body broke off: {error}"))
+        })?;
+        if bytes.len() + chunk.len() > limit {
+            let message =
+                format!("the body is over {limit} bytes, the limit set by limits.request_bytes");
+            return Err(Failure::http(StatusCode::PAYLOAD_TOO_LARGE, message));
+        }
+        bytes.extend_from_slice(&chunk);
+    }
+    Ok(bytes.into())
+}

@@ -1,0 +1,56 @@
+-- Times are microseconds since 1970, and days are YYYYMMDD in UTC.
+
+CREATE TABLE secrets (name TEXT PRIMARY KEY, value BLOB NOT NULL) STRICT, WITHOUT ROWID;
+
+-- The log. Everything else about a task can be derived from it.
+CREATE TABLE batches (
+    task BLOB NOT NULL,
+    version INTEGER NOT NULL,
+    body BLOB NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX batches_by_task ON batches (task, version);
+
+CREATE TABLE checkpoints (task BLOB PRIMARY KEY, version INTEGER NOT NULL, body BLOB NOT NULL) STRICT;
+
+CREATE TABLE tasks (
+    id BLOB PRIMARY KEY,
+    version INTEGER NOT NULL,
+    context TEXT NOT NULL,
+    state INTEGER NOT NULL,
+    updated INTEGER NOT NULL,
+    wake_at INTEGER,
+    details TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE INDEX tasks_by_context ON tasks (context);
+CREATE INDEX tasks_by_wake_at ON tasks (wake_at) WHERE wake_at IS NOT NULL;
+
+-- Each participant's tasks in the order in which they are listed, and how many there are.
+CREATE TABLE members (
+    participant TEXT NOT NULL,
+    state INTEGER NOT NULL,
+    updated INTEGER NOT NULL,
+    task BLOB NOT NULL,
+    PRIMARY KEY (participant, state, updated, task)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE member_counts (
+    participant TEXT NOT NULL,
+    state INTEGER NOT NULL,
+    tasks INTEGER NOT NULL,
+    PRIMARY KEY (participant, state)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE messages (
+    sender TEXT NOT NULL,
+    id TEXT NOT NULL,
+    task BLOB NOT NULL,
+    PRIMARY KEY (sender, id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX messages_by_task ON messages (task);
+
+-- The empty payer holds the day's total.
+CREATE TABLE spends (
+    day INTEGER NOT NULL,
+    payer TEXT NOT NULL,
+    tokens INTEGER NOT NULL,
+    PRIMARY KEY (day, payer)
+) STRICT, WITHOUT ROWID;

@@ -1,0 +1,24 @@
+//! How the kernel's values are written in columns. These numbers are stored, so they never change.
+
+use jiff::civil::Date;
+use kernel::State;
+
+pub(crate) fn state_code(state: State) -> i16 {
+    match state {
+        State::Working => 1,
+        State::AwaitingMessage => 2,
+        State::AwaitingAnswer => 3,
+        State::AwaitingConfirmation => 4,
+        State::Completed => 5,
+        State::Canceled => 6,
+        State::Failed => 7,
+    }
+}
+
+pub(crate) fn state_of(code: i16) -> Option<State> {
+    State::ALL.into_iter().find(|state| state_code(*state) == code)
+}
+
+pub(crate) fn day_code(day: Date) -> i32 {
+    i32::from(day.year()) * 10_000 + i32::from(day.month()) * 100 + i32::from(day.day())
+}

@@ -1,0 +1,89 @@
+//! `doctor`: tries every part of the configured agent, and says which fail.
+
+use std::{fmt::Display, process::ExitCode, time::Duration};
+
+use anyhow::Result;
+use kernel::ports::{Query, Skills, Store, Tools};
+use tokio::time::timeout;
+use tools::ServerState;
+
+use super::print;
+use crate::Config;
+
+/// How long to wait for the documents to be indexed before reporting how far that has come.
+const INDEX_PATIENCE: Duration = Duration::from_secs(20);
+
+#[derive(Default)]
+struct Report {
+    failures: usize,
+}
+
+impl Report {
+    fn line(&mut self, part: &str, outcome: Result<impl Display, impl Display>) -> Result<()> {
+        self.failures += usize::from(outcome.is_err());
+        Ok(print(match outcome {
+            Ok(finding) => format!("ok    {part}: {finding}"),
+            Err(fault) => format!("FAIL  {part}: {fault}"),
+        })?)
+    }
+
+    fn warnings(&self, part: &str, warnings: &[impl Display]) -> Result<()> {
+        Ok(warnings.iter().try_for_each(|warning| print(format!("warn  {part}: {warning}")))?)
+    }
+}
+
+pub(super) async fn run(config: &Config) -> Result<ExitCode> {
+    // A mistake in the configuration is exit 2, and ends the checks.
+    config.settings()?;
+    config.server_options()?;
+    config.store_location()?;
+    let (skills, agents) = (config.skills()?, config.remote_agents()?);
+    let (library, mcp) = (config.library()?, config.start_mcp()?);
+
+    let mut report = Report::default();
+    report.line(
+        "config",
+        Ok::<_, String>(format!("{} in {}", config.agent.name, config.base.display())),
+    )?;
+    let stored = async { anyhow::Ok(config.open_store()?.list(&Query::default()).await?.total) };
+    report.line("store", stored.await.map(|count| format!("tasks: {count}")))?;
+    report.line("model", models::check(&config.model).await)?;
+
+    if let Some(mcp) = mcp {
+        mcp.ready().await;
+        let servers = mcp.status();
+        mcp.shutdown().await;
+        for server in servers {
+            let part = format!("mcp.{}", server.name);
+            let outcome = match server.state {
+                ServerState::Ready => {
+                    Ok(format!("reads: {}, writes to confirm: {}", server.reads, server.writes))
+                }
+                ServerState::Starting => Err("it is still starting".into()),
+                ServerState::Down(cause) => Err(cause),
+            };
+            report.line(&part, outcome)?;
+            report.warnings(&part, &server.warnings)?;
+        }
+    }
+    if let Some(agents) = agents {
+        for name in config.agents.keys() {
+            report.line(&format!("agents.{name}"), agents.check(name).await)?;
+        }
+    }
+    if let Some(skills) = skills {
+        let names: Vec<_> = skills.summaries().iter().map(|skill| skill.name.as_str()).collect();
+        report.line(
+            "skills",
+            Ok::<_, String>(if names.is_empty() { "none found".into() } else { names.join(", ") }),
+        )?;
+        report.warnings("skills", skills.warnings())?;
+    }
+    if let Some(library) = library {
+        let _ = timeout(INDEX_PATIENCE, library.indexed()).await;
+        let progress = library.progress();
+        report.line("knowledge", progress.embedding_error.as_ref().map_or(Ok(&progress), Err))?;
+        report.warnings("knowledge", &progress.warnings)?;
+    }
+    Ok(if report.failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
