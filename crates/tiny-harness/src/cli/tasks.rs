@@ -184,5 +184,5 @@ fn audit(proposal: &Proposal) -> Value {
 }
 
 fn local(moment: Timestamp) -> String {
-    jiff::Zoned::new(moment, TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+    moment.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
 }
