@@ -13,6 +13,7 @@ use protocol::{extensions::ACTIVITY_URI, *};
 use serde_json::{Value, json};
 use url::Url;
 
+type Answer = fn() -> Response;
 type Calls = mpsc::Receiver<(HeaderMap, Value)>;
 
 fn card(endpoint: &str, auth: &str) -> Value {
@@ -23,7 +24,7 @@ fn card(endpoint: &str, auth: &str) -> Value {
 }
 
 /// Serves `card` with a cookie, and answers every call with `answer`.
-async fn agent(card: Value, answer: fn() -> Response) -> (Url, Calls) {
+async fn agent(card: Value, answer: Answer) -> (Url, Calls) {
     let (record, calls) = mpsc::channel();
     let card = async move || ([("set-cookie", "session=s1; HttpOnly")], Json(card));
     let call = async move |headers: HeaderMap, Json(body): Json<Value>| {
@@ -99,7 +100,7 @@ async fn each_failure_is_told_apart() {
     fn body(message: &str) -> Json<Value> {
         Json(json!({ "error": { "code": -32001, "message": message } }))
     }
-    let cases: [(fn() -> Response, &str); 5] = [
+    let cases: [(Answer, &str); 5] = [
         (|| stream_of("TASK_STATE_WORKING"), "the connection to the agent dropped"),
         (|| body("no such task").into_response(), "no such task"),
         (
