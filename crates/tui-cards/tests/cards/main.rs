@@ -9,5 +9,6 @@ mod limits;
 mod media;
 mod preview;
 mod rich;
+mod terminal;
 mod text;
 mod updates;

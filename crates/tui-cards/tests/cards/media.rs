@@ -80,7 +80,7 @@ fn what_cannot_be_shown_opens_outside_and_other_schemes_are_inert() {
 }
 
 /// Answers `count` requests, and returns its address.
-fn serve(count: usize) -> std::io::Result<String> {
+pub(crate) fn serve(count: usize) -> std::io::Result<String> {
     let listener = TcpListener::bind("127.0.0.1:0")?;
     let port = listener.local_addr()?.port();
     std::thread::spawn(move || {
