@@ -1,6 +1,6 @@
 // The bar at the top: the agent, the Harness field, who the person is, and the theme.
 
-import { LogOutIcon, MoonIcon, ServerIcon, SunIcon, SunMoonIcon, UserIcon } from "lucide-react";
+import { LogOutIcon, MonitorIcon, MoonIcon, ServerIcon, SunIcon, UserIcon } from "lucide-react";
 import { useId, useLayoutEffect, useState } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -92,7 +92,7 @@ function HarnessField({ shown, isFixture }: { shown: string; isFixture: boolean 
 }
 
 const THEMES = {
-  system: { Icon: SunMoonIcon, next: "light" },
+  system: { Icon: MonitorIcon, next: "light" },
   light: { Icon: SunIcon, next: "dark" },
   dark: { Icon: MoonIcon, next: "system" },
 } as const;

@@ -31,7 +31,7 @@ export function TaskBar({ list, panes }: { list: ColumnState; panes?: ColumnStat
 
   return (
     <div className="@container shrink-0 border-b">
-      <div className="flex min-h-13 flex-wrap items-center gap-x-1.5 gap-y-1 p-2">
+      <div className="flex min-h-13 flex-wrap items-center gap-x-1.5 gap-y-1.5 p-2">
         <Button
           variant="ghost"
           size="icon"

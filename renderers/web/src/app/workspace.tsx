@@ -41,7 +41,7 @@ export function Workspace({ harness, route }: { harness: Harness; route: Route }
 }
 
 function useOpenSession(harness: Harness, { task, visit }: Route) {
-  // A session lasts for a visit, in which its first message names the task.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a session lasts for a visit, in which its first message names the task
   const session = useMemo(() => new Session(harness, task), [harness, visit]);
   useEffect(() => {
     const { feed } = session;

@@ -14,35 +14,25 @@ export const InsideControl = createContext(false);
 const requested = new Set<string>();
 
 const TILE =
-  "flex items-center justify-center gap-x-2.5 gap-y-1.5 overflow-hidden bg-linear-to-br from-brand/10 via-muted to-muted p-2 text-center text-xs leading-4 text-muted-foreground [&>svg]:size-5 [&>svg]:shrink-0";
+  "flex items-center justify-center gap-x-2.5 gap-y-1.5 overflow-hidden bg-linear-to-br from-brand/10 via-muted to-muted p-2 text-center text-xs leading-4 text-muted-foreground [&>svg]:size-5 [&>svg]:shrink-0 @max-[5rem]/media:p-0 @max-[5rem]/media:[&>svg]:size-4";
 
 interface Props {
   url: string;
   noun: "image" | "video" | "audio";
   description: string;
   icon: LucideIcon;
-  /** Too small for words. */
-  compact?: boolean;
   className?: string;
   children: (src: string, onError: () => void) => ReactNode;
 }
 
-export function MediaGate({
-  url,
-  noun,
-  description,
-  icon: Icon,
-  compact,
-  className,
-  children,
-}: Props) {
+export function MediaGate({ url, noun, description, icon: Icon, className, children }: Props) {
   const hosts = use(MediaHosts);
   const isInert = use(InsideControl);
   const [asked, setAsked] = useState<string>();
   const [broken, setBroken] = useState<string>();
   const target = webUrl(url);
-  const tile = cn(TILE, noun !== "audio" && "flex-col", compact && "p-0 [&>svg]:size-4", className);
-  const words = cn("relative max-w-full", compact && "sr-only");
+  const tile = cn(TILE, noun !== "audio" && "flex-col", className);
+  const words = cn("relative max-w-full @max-[5rem]/media:sr-only");
 
   if (!target || broken === url) {
     const why = target ? `The ${noun} did not load` : url.slice(0, 120) || `No ${noun}`;
@@ -87,7 +77,7 @@ export function MediaGate({
   );
 }
 
-interface ImageProps extends Pick<Props, "url" | "description" | "compact" | "className"> {
+interface ImageProps extends Pick<Props, "url" | "description" | "className"> {
   /** Replaces `className` while the image is not loaded. */
   tileClassName?: string;
 }

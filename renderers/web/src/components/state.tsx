@@ -29,7 +29,7 @@ interface Props {
 }
 
 export function StateDot({ state, subState }: Props) {
-  const look = needsAttention(subState) ? "bg-warning" : (LOOKS[state] ?? WAITING).dot;
+  const look = needsAttention(subState) ? "bg-seal" : (LOOKS[state] ?? WAITING).dot;
   return <span className={cn("size-2 shrink-0 rounded-full", look)} />;
 }
 

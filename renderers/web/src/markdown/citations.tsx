@@ -33,6 +33,7 @@ export function CitedText({ text }: { text: string }) {
     return cited.map((citation, i) =>
       citation ? (
         <Opener
+          // biome-ignore lint/suspicious/noArrayIndexKey: one text can cite a passage twice
           key={`${place}:${citation.n}`}
           citation={citation}
           aria-label={`Source ${citation.n}: ${nameOf(citation)}`}

@@ -18,6 +18,7 @@ export function Markdown({ text, className }: { text: string; className?: string
   return (
     <div className={cn("markdown", className)}>
       {tokens.map((token, i) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: a block keeps its place as the text grows
         <Block key={i} token={token} />
       ))}
     </div>
@@ -52,6 +53,7 @@ function draw(tokens: readonly Token[], depth: number): ReactNode {
 }
 
 function each<T>(items: readonly T[], drawItem: (item: T) => ReactNode) {
+  // biome-ignore lint/suspicious/noArrayIndexKey: tokens have no identity but their place
   return items.map((item, i) => <Fragment key={i}>{drawItem(item)}</Fragment>);
 }
 

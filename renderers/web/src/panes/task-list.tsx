@@ -64,6 +64,7 @@ function useListing(harness: Harness, pages: number): Listing {
   const change = useTask(({ id, state, subState, details }) =>
     [id, state, subState, details.name, details.sub_tasks.length].join(),
   );
+  // biome-ignore lint/correctness/useExhaustiveDependencies: `change` is the reason to read again
   useEffect(() => {
     let isCurrent = true;
     const refresh = () =>

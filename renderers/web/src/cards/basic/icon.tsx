@@ -69,6 +69,11 @@ export const ICONS = new Map(
     volumeOff: lucide.VolumeOff,
     volumeUp: lucide.Volume2,
     warning: lucide.TriangleAlert,
+    // Not in the catalog, but bound in its official examples.
+    arrowUpward: lucide.ArrowUp,
+    directionsRun: lucide.Footprints,
+    priorityHigh: lucide.Flag,
+    trendingUp: lucide.TrendingUp,
   }),
 );
 

@@ -35,7 +35,12 @@ const ALIGN = {
   end: "items-end",
   stretch: "items-stretch",
 };
-const TEXT_ALIGN = { start: "text-start", center: "text-center", end: "text-end", stretch: "" };
+const TEXT_ALIGN = {
+  start: "text-start",
+  center: "text-center",
+  end: "text-end",
+  stretch: "text-start",
+};
 const MARKERS = { ordered: "list-decimal pl-6", unordered: "list-disc pl-5", none: "" };
 
 type Child = string | ResolvedChildRef;

@@ -13,7 +13,7 @@ const SIZES = {
   icon: "size-6 rounded-md",
   avatar: "size-11 rounded-full",
   smallFeature: "size-24 rounded-xl",
-  mediumFeature: "h-44 w-full rounded-xl [[data-flow=row]>&]:size-28",
+  mediumFeature: "h-44 w-full rounded-xl [[data-flow=row]>&]:size-16",
   largeFeature: "h-72 w-full rounded-xl",
   header: "h-40 w-full rounded-xl",
 };
@@ -28,11 +28,10 @@ const FITS = {
 export const ImageView = createComponentImplementation(ImageApi, ({ props }) => {
   const { variant = "mediumFeature", fit = "cover" } = props;
   return (
-    <div {...placed("image", props)} className={cn("shrink-0", SIZES[variant])}>
+    <div {...placed("image", props)} className={cn("@container/media shrink-0", SIZES[variant])}>
       <RemoteImage
         url={textOf(props.url)}
         description={textOf(props.description) || (named(props)["aria-label"] ?? "")}
-        compact={variant === "icon" || variant === "avatar"}
         className={cn("size-full rounded-[inherit]", FITS[fit])}
       />
     </div>

@@ -17,6 +17,9 @@ const HEADINGS = {
   h5: ["h6", "text-sm font-medium"],
 } as const;
 
+/** Part of a line, such as " - Qty: " or "1.", which Markdown would take for a list. */
+const FRAGMENT = /^( .*|[-+*]|\d+[.)]) ?$/;
+
 export const TextView = createComponentImplementation(TextApi, ({ props }) => {
   const text = textOf(props.text);
   const { variant = "body" } = props;
@@ -25,7 +28,7 @@ export const TextView = createComponentImplementation(TextApi, ({ props }) => {
   if (variant === "body") {
     return (
       <div {...container("text", props)}>
-        <Markdown text={text} />
+        {FRAGMENT.test(text) ? inline : <Markdown text={text} />}
       </div>
     );
   }

@@ -10,7 +10,7 @@ export const buttonVariants = cva(
     variants: {
       variant: {
         default: "bg-primary text-primary-foreground shadow-xs not-disabled:hover:bg-primary/85",
-        outline: "border bg-card shadow-xs not-disabled:hover:bg-accent",
+        outline: "border border-input bg-card shadow-xs not-disabled:hover:bg-accent",
         ghost:
           "text-muted-foreground not-disabled:hover:bg-accent not-disabled:hover:text-foreground",
         link: "text-brand underline-offset-4 not-disabled:hover:underline",

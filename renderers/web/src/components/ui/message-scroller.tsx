@@ -14,7 +14,7 @@ export function MessageScroller(props: ComponentProps<typeof Primitive.Content>)
       <Primitive.Root className="relative min-h-0 flex-1">
         <Primitive.Viewport
           aria-label="Conversation"
-          className="relative size-full overflow-y-auto overscroll-contain -outline-offset-2 [scrollbar-gutter:stable_both-edges]"
+          className="relative size-full overflow-y-auto overscroll-contain -outline-offset-2 sm:[scrollbar-gutter:stable_both-edges]"
         >
           <Primitive.Content
             className="mx-auto flex max-w-3xl flex-col gap-4 px-4 pt-6 pb-8 sm:px-6"

@@ -1,0 +1,105 @@
+// The real binary, serving an agent with a scripted model, a folder of help and a real MCP server.
+
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { join, resolve } from "node:path";
+import { expect } from "@playwright/test";
+import { DIST, ROOT } from "./build";
+import type { Model } from "./model";
+
+export const BINARY = resolve(ROOT, process.env.TINY_HARNESS ?? "target/debug/tiny-harness");
+
+const FILESYSTEM = `${ROOT}node_modules/@modelcontextprotocol/server-filesystem/dist/index.js`;
+
+interface Options {
+  /** Further sections of the configuration. */
+  toml?: string;
+  /** Offers `files__write_file` and the rest of the filesystem server. */
+  tools?: boolean;
+  /** Serves the binary's own copy of the page, and not the one just built. */
+  embedded?: boolean;
+}
+
+export class Harness {
+  url = "";
+  #process?: ChildProcess;
+
+  constructor(
+    readonly folder: string,
+    readonly model: Model,
+  ) {}
+
+  async start({ toml = "", tools, embedded }: Options = {}) {
+    const address = `127.0.0.1:${await freePort()}`;
+    this.url = `http://${address}`;
+    const quoted = JSON.stringify;
+    mkdirSync(this.path("files"), { recursive: true });
+    mkdirSync(this.path("help"));
+    writeFileSync(
+      this.path("help/returns.md"),
+      "# Returns\n\nA damaged shelf is replaced within 30 days.\n",
+    );
+    writeFileSync(
+      this.path("tiny-harness.toml"),
+      `agent = { name = "Front desk" }
+      model = { provider = "openai-compatible", name = "scripted", base_url = "${this.model.url}" }
+      server = { bind = "${address}"${embedded ? "" : `, ui_dir = ${quoted(DIST)}`} }
+      knowledge = { paths = ["help"] }
+      ${tools ? `mcp.files = { command = "node", args = ${quoted([FILESYSTEM, this.path("files")])} }` : ""}
+      ${toml}`,
+    );
+    await this.resume();
+  }
+
+  async resume() {
+    const child = spawn(BINARY, ["serve"], {
+      cwd: this.folder,
+      stdio: ["ignore", "ignore", "pipe"],
+    });
+    this.#process = child;
+    let log = "";
+    child.stderr.on("data", (chunk) => {
+      log += chunk;
+    });
+    await once(child, "spawn");
+    const readiness = () =>
+      fetch(`${this.url}/readyz`).then(
+        ({ status }) => status,
+        () => log,
+      );
+    await expect.poll(readiness).toBe(200);
+  }
+
+  async stop(signal: "SIGTERM" | "SIGKILL" = "SIGTERM") {
+    const child = this.#process;
+    if (child?.exitCode === null && child.kill(signal)) await once(child, "exit");
+    this.#process = undefined;
+  }
+
+  get page() {
+    return `${this.url}/ui/?participant=alice`;
+  }
+
+  path(name: string) {
+    return join(this.folder, name);
+  }
+
+  read(name: string) {
+    return readFileSync(this.path(name), "utf8");
+  }
+
+  createToken(participant: string) {
+    const args = ["token", "create", "--participant", participant];
+    return execFileSync(BINARY, args, { cwd: this.folder, encoding: "utf8" }).trim();
+  }
+}
+
+async function freePort() {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address() as { port: number };
+  await once(probe.close(), "close");
+  return port;
+}
