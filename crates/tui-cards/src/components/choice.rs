@@ -216,6 +216,7 @@ impl Control for Picker {
             (KeyCode::End, _) => state.cursor = self.options.len(),
             (KeyCode::Enter, _) => return self.choose(state.cursor),
             (_, Some(' ')) if !is_filtering => return self.choose(state.cursor),
+            (KeyCode::Delete, _) => return Reply::Set(Value::Array(Vec::new())),
             (KeyCode::Esc, _) if is_filtering => state.filter.clear(),
             (KeyCode::Backspace, _) if self.is_filterable => drop(state.filter.pop()),
             (_, Some(character)) if self.is_filterable => {

@@ -10,6 +10,7 @@ use crate::tree::Props;
 
 /// Narrower than this, a Card gives the cells of its border to its content.
 const NARROWEST_CARD: usize = 12;
+const INPUTS: [&str; 5] = ["CheckBox", "ChoicePicker", "DateTimeInput", "Slider", "TextField"];
 
 pub(super) fn row(props: &mut Props) -> Node {
     flex(props, true)
@@ -44,7 +45,15 @@ fn flex(props: &mut Props, is_row: bool) -> Node {
     let has_groups = children.iter().any(|child| {
         child.weight.is_some() || matches!(child.kind, "Row" | "Column" | "List" | "CheckBox")
     });
-    let items = children.into_iter().map(|child| Item::new(child.node, child.weight)).collect();
+    let kind = |index: usize| children.get(index).map_or("", |child| child.kind);
+    let items = children.iter().enumerate().map(|(index, child)| {
+        // A caption after an input explains it, unless it is the label of a text that follows.
+        let is_note = child.variant == "caption"
+            && INPUTS.contains(&kind(index.wrapping_sub(1)))
+            && kind(index + 1) != "Text";
+        Item::new(child.node.clone(), child.weight, is_note)
+    });
+    let items = items.collect();
     Rc::new(Flex { is_row, justify, align, gap: if has_groups { 2 } else { 1 }, items })
 }
 

@@ -57,13 +57,15 @@ pub(crate) struct Item {
     view: Rc<dyn View>,
     extent: Extent,
     weight: f64,
+    /// It explains the child above it, so a column keeps it close to that and away from the next.
+    is_note: bool,
 }
 
 impl Item {
-    pub(crate) fn new(view: Rc<dyn View>, weight: Option<f64>) -> Self {
+    pub(crate) fn new(view: Rc<dyn View>, weight: Option<f64>, is_note: bool) -> Self {
         // The bounds keep sums and ratios of weights finite.
         let weight = weight.filter(|&it| it > 0.0).map_or(0.0, |it| it.clamp(1e-3, 1e6));
-        Self { extent: view.extent(), view, weight }
+        Self { extent: view.extent(), view, weight, is_note }
     }
 }
 
@@ -108,7 +110,7 @@ impl Flex {
         let pass = Pass { align: self.align, ..*pass };
         let mut column = Piece { width, ..Piece::default() };
         let mut weights = Vec::new();
-        let mut above = Edges::Ruled;
+        let (mut above, mut follows_note) = (Edges::Ruled, false);
         for item in &self.items {
             let fills = self.align == Align::Stretch || item.extent.fills;
             let room = if fills { width } else { item.extent.max.min(width) };
@@ -116,7 +118,9 @@ impl Flex {
             if piece.height == 0 {
                 continue;
             }
-            let gap = std::mem::replace(&mut above, piece.edges).gap_to(piece.edges);
+            let gap =
+                if item.is_note { 0 } else { above.gap_to(piece.edges).max(follows_note.into()) };
+            (above, follows_note) = (piece.edges, item.is_note);
             let x = self.align.offset(width.saturating_sub(piece.width));
             column.place(x, column.height + gap, piece);
             let stretches = self.justify == Justify::Stretch && item.weight == 0.0;

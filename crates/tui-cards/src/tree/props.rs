@@ -26,6 +26,7 @@ pub(crate) struct Props<'b, 'a> {
 pub(crate) struct Child<'a> {
     pub(crate) node: Node,
     pub(crate) kind: &'a str,
+    pub(crate) variant: &'a str,
     pub(crate) weight: Option<f64>,
 }
 
@@ -194,6 +195,7 @@ impl<'a> Props<'_, 'a> {
             Child {
                 node: self.builder.node(id, &scope),
                 kind: component.map_or("", |component| &component.kind),
+                variant: component.and_then(|it| it.str("variant")).unwrap_or_default(),
                 weight: component.and_then(|component| component.get("weight").as_f64()),
             }
         };

@@ -154,6 +154,8 @@ fn a_picker_is_exclusive_unless_it_says_otherwise() {
     let mut single = picker(json!({}), 3);
     single.press(&[Down, Enter]);
     assert_eq!(single.value(), json!(["t2"]));
+    single.press(&[Delete]);
+    assert_eq!(single.value(), json!([]));
 
     let mut chips = picker(json!({"variant": "multipleSelection", "displayStyle": "chips"}), 3);
     chips.press(&[Right, Char(' ')]);

@@ -81,6 +81,17 @@ fn a_row_stretches_its_cards_rules_and_columns() {
 }
 
 #[test]
+fn a_caption_stays_with_the_input_above_it() {
+    let components = json!([
+        {"id": "root", "component": "Column", "children": ["wood", "note", "oiled"]},
+        {"id": "wood", "component": "ChoicePicker", "options": [{"label": "Oak", "value": "oak"}]},
+        {"id": "note", "component": "Text", "text": "For the top", "variant": "caption"},
+        {"id": "oiled", "component": "CheckBox", "label": "Oiled"},
+    ]);
+    assert_eq!(show(components, json!({})).text(), "( ) Oak\nFor the top\n\n[ ] Oiled\n");
+}
+
+#[test]
 fn every_icon_of_the_catalog_has_its_own_glyph() {
     let catalog = include_str!("../../../../schemas/a2ui/catalogs/basic/catalog.json");
     let catalog: Value = serde_json::from_str(catalog).unwrap();
