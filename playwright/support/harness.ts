@@ -18,8 +18,8 @@ interface Options {
   toml?: string;
   /** Offers `files__write_file` and the rest of the filesystem server. */
   tools?: boolean;
-  /** Serves the binary's own copy of the page, and not the one just built. */
-  embedded?: boolean;
+  /** The folder to serve under /ui. With `null`, the binary serves its own copy of the page. */
+  ui?: string | null;
 }
 
 export class Harness {
@@ -31,21 +31,18 @@ export class Harness {
     readonly model: Model,
   ) {}
 
-  async start({ toml = "", tools, embedded }: Options = {}) {
+  async start({ toml = "", tools, ui = DIST }: Options = {}) {
     const address = `127.0.0.1:${await freePort()}`;
     this.url = `http://${address}`;
     const quoted = JSON.stringify;
     mkdirSync(this.path("files"), { recursive: true });
     mkdirSync(this.path("help"));
-    writeFileSync(
-      this.path("help/returns.md"),
-      "# Returns\n\nA damaged shelf is replaced within 30 days.\n",
-    );
-    writeFileSync(
-      this.path("tiny-harness.toml"),
+    this.write("help/returns.md", "# Returns\n\nA damaged shelf is replaced within 30 days.\n");
+    this.write(
+      "tiny-harness.toml",
       `agent = { name = "Front desk" }
       model = { provider = "openai-compatible", name = "scripted", base_url = "${this.model.url}" }
-      server = { bind = "${address}"${embedded ? "" : `, ui_dir = ${quoted(DIST)}`} }
+      server = { bind = "${address}"${ui ? `, ui_dir = ${quoted(ui)}` : ""} }
       knowledge = { paths = ["help"] }
       ${tools ? `mcp.files = { command = "node", args = ${quoted([FILESYSTEM, this.path("files")])} }` : ""}
       ${toml}`,
@@ -88,6 +85,10 @@ export class Harness {
 
   read(name: string) {
     return readFileSync(this.path(name), "utf8");
+  }
+
+  write(name: string, content: string) {
+    writeFileSync(this.path(name), content);
   }
 
   createToken(participant: string) {

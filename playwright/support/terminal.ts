@@ -46,11 +46,11 @@ export class Terminal {
     this.#tmux("send-keys", key);
   }
 
-  /** Clicks the last place where `label` stands. */
-  async click(label: string) {
-    await this.shows(label);
+  /** Clicks `label` on the first line that also has `neighbour`. */
+  async click(label: string, neighbour: string) {
+    await this.shows(neighbour);
     const lines = this.#screen().split("\n");
-    const row = lines.findLastIndex((line) => line.includes(label));
+    const row = lines.findIndex((line) => line.includes(label) && line.includes(neighbour));
     const pointer = `\x1b[<0;${lines[row].indexOf(label) + 2};${row + 1}`;
     this.#tmux("send-keys", "-l", `${pointer}M${pointer}m`);
   }

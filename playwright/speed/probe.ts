@@ -1,0 +1,185 @@
+// The benchmark's web rows, measured in Chromium and printed as JSON lines.
+
+import { readdirSync, readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { gzipSync } from "node:zlib";
+import type { Page } from "@playwright/test";
+import {
+  answer,
+  button as buttonParts,
+  part,
+  reply,
+  said,
+  surface,
+} from "../../renderers/web/src/fixture/wire";
+import { RICH_CATALOG } from "../../renderers/web/src/model/names";
+import { buildStockClient } from "../support/build";
+import type { Stub } from "../support/stub";
+import { button, expect, test } from "../support/test";
+
+const TOKENS = 200;
+const TOKEN_GAP_MS = 20;
+const SIZES = { small: 1000, large: 10_000 };
+const WORDS =
+  "The **shelf** ships in a week.\n\n- Oak, or `walnut`\n- Oiled twice\n\n```js\nconst total = price * count;\n```\n\n".split(
+    /(?<= )/,
+  );
+
+const print = (row: object) => console.log(JSON.stringify(row));
+const rounded = (value: number) => Number(value.toPrecision(3));
+const kilobytes = (files: Buffer[]) =>
+  rounded(files.reduce((sum, file) => sum + gzipSync(file).length, 0) / 1000);
+
+const history = (entries: number) =>
+  Array.from({ length: entries / 2 }, (_, i) => [
+    said(`m${i}`, `Question ${i}?`),
+    ...answer(`r${i}`, `Answer **${i}**, in a line.`),
+  ]).flat();
+
+const table = (rows: number) =>
+  surface(
+    "table",
+    [
+      part("root", "DataTable", {
+        rows: { path: "/rows" },
+        columns: [{ key: "name" }, { key: "total", format: "currency" }],
+      }),
+    ],
+    {
+      rows: Array.from({ length: rows }, (_, n) => ({
+        name: `Order ${(n * 7919) % rows}`,
+        total: n,
+      })),
+    },
+    RICH_CATALOG,
+  );
+
+async function open(page: Page, stub: Stub, items: Stub["items"]) {
+  stub.items = items;
+  await page.goto(stub.page);
+  await page.locator("[data-message-id]").last().waitFor();
+  await sleep(1000);
+}
+
+async function stream(page: Page, stub: Stub, artifactId: string) {
+  for (let i = 0; i < TOKENS; i++) {
+    stub.draw(reply(artifactId, WORDS[i % WORDS.length]), i > 0);
+    await sleep(TOKEN_GAP_MS);
+  }
+  stub.draw(reply(artifactId, `\n\n${artifactId} ends`), true);
+  await page.getByText(`${artifactId} ends`).waitFor();
+}
+
+/** The main thread's CPU time during `work`, in milliseconds. */
+async function cpuOf(page: Page, work: () => Promise<unknown>) {
+  const cdp = await page.context().newCDPSession(page);
+  await cdp.send("Performance.enable");
+  const read = async () =>
+    (await cdp.send("Performance.getMetrics")).metrics.find(({ name }) => name === "ThreadTime")
+      ?.value ?? Number.NaN;
+  const before = await read();
+  await work();
+  return ((await read()) - before) * 1000;
+}
+
+/** The longest task on the page's main thread during `work`, in milliseconds. */
+async function longestTaskOf(page: Page, work: () => Promise<unknown>) {
+  const browser = page.context().browser();
+  await browser?.startTracing(page, { categories: ["disabled-by-default-devtools.timeline"] });
+  await work();
+  const { traceEvents } = JSON.parse(String(await browser?.stopTracing()));
+  const threads = new Set(
+    traceEvents.filter(({ args }) => args?.name === "CrRendererMain").map(({ tid }) => tid),
+  );
+  const tasks = traceEvents.filter(({ name, tid }) => name === "RunTask" && threads.has(tid));
+  expect(tasks.length).toBeGreaterThan(0);
+  return rounded(tasks.reduce((longest, { dur = 0 }) => Math.max(longest, dur), 0) / 1000);
+}
+
+async function growth(row: string, measure: (size: number) => Promise<number>) {
+  const at = async (size: number) => ({ size, value: rounded(await measure(size)) });
+  print({ row, unit: "ms", small: await at(SIZES.small), large: await at(SIZES.large) });
+}
+
+test("download", async ({ page, stub }, info) => {
+  const scripts: Promise<Buffer>[] = [];
+  page.on(
+    "response",
+    (response) => response.url().endsWith(".js") && scripts.push(response.body()),
+  );
+  stub.items = [surface("s", buttonParts("root", "Go", { name: "go" }))];
+  await page.goto(stub.page);
+  await button(page, "Go").click();
+  await expect.poll(() => stub.sent("action")).toHaveLength(1);
+  const assets = `${await buildStockClient(info.outputPath("stock"))}/assets`;
+  const bare = readdirSync(assets)
+    .filter((name) => name.endsWith(".js"))
+    .map((name) => readFileSync(`${assets}/${name}`));
+  print({
+    row: "Web: gzipped JavaScript until the first card is usable",
+    unit: "kB",
+    value: kilobytes(await Promise.all(scripts)),
+    peer: { name: "React, @a2ui/react and @a2a-js/sdk alone", value: kilobytes(bare) },
+  });
+});
+
+test("a frame, by entries", async ({ page, stub }) => {
+  stub.state = "WORKING";
+  await growth("Web: a streaming frame, by transcript entries", async (size) => {
+    await open(page, stub, history(size));
+    await stream(page, stub, "warm-up");
+    return (await cpuOf(page, () => stream(page, stub, "measured"))) / TOKENS;
+  });
+});
+
+test("a frame, by rows", async ({ page, stub }) => {
+  const turns = 90;
+  await growth("Web: a frame that turns a table's page, by rows", async (size) => {
+    await open(page, stub, [table(size)]);
+    const turn = () =>
+      button(page, "Next page").evaluate(async (next: HTMLElement, turns) => {
+        for (let i = 0; i < turns; i++) {
+          next.click();
+          await new Promise(requestAnimationFrame);
+        }
+      }, turns);
+    return (await cpuOf(page, turn)) / turns;
+  });
+  const sort = async () => {
+    await button(page, "name").click();
+    await sleep(200);
+  };
+  print({
+    row: "Web: longest main-thread task while sorting 10,000 rows",
+    unit: "ms",
+    value: await longestTaskOf(page, sort),
+  });
+});
+
+test("feel", async ({ page, stub }) => {
+  stub.state = "WORKING";
+  await open(page, stub, [...history(SIZES.large), table(SIZES.large)]);
+  const tops = () =>
+    page
+      .locator("[data-message-id]")
+      .evaluateAll((rows) => rows.map((row: HTMLElement) => row.offsetTop));
+  const before = await tops();
+  const longest = await longestTaskOf(page, () => stream(page, stub, "measured"));
+  const after = await tops();
+  print({ row: "Web: longest main-thread task while streaming", unit: "ms", value: longest });
+  print({
+    row: "Web: earlier rows that streaming moves",
+    unit: "rows",
+    value: before.filter((top, i) => top !== after[i]).length,
+  });
+
+  stub.become("INPUT_REQUIRED");
+  // The caret's blinking is the browser's work, not the page's.
+  await page.getByRole("heading", { level: 1 }).click();
+  await sleep(2000);
+  print({
+    row: "Web: main-thread CPU when idle",
+    unit: "ms/s",
+    value: rounded((await cpuOf(page, () => sleep(5000))) / 5),
+  });
+});
