@@ -27,6 +27,14 @@ pub struct Limits {
     pub agent_daily_tokens: Option<u64>,
     /// Messages from one participant in any minute: 60, or no limit in local mode.
     pub messages_per_minute: Option<u32>,
+    /// Messages from one network address in any minute: 600, or no limit in local mode.
+    pub address_messages_per_minute: Option<u32>,
+    /// Turns that one node runs at once: 1,000, or no limit in local mode.
+    pub running_turns: Option<usize>,
+    /// Streams that one node holds open: 10,000, or no limit in local mode.
+    pub open_streams: Option<usize>,
+    /// Streams that one participant holds open on a node: 50, or no limit in local mode.
+    pub participant_streams: Option<usize>,
     /// How long a proposed write can be confirmed.
     pub confirmation_ttl: Period,
     /// The largest request body.
@@ -50,6 +58,10 @@ impl Default for Limits {
             daily_tokens: None,
             agent_daily_tokens: None,
             messages_per_minute: None,
+            address_messages_per_minute: None,
+            running_turns: None,
+            open_streams: None,
+            participant_streams: None,
             confirmation_ttl: Period::seconds(24 * 60 * 60),
             request_bytes: 1 << 20,
             result_bytes: 16_000,
@@ -65,6 +77,10 @@ impl Limits {
         self.daily_tokens.get_or_insert(5_000_000);
         self.agent_daily_tokens.get_or_insert(50_000_000);
         self.messages_per_minute.get_or_insert(60);
+        self.address_messages_per_minute.get_or_insert(600);
+        self.running_turns.get_or_insert(1_000);
+        self.open_streams.get_or_insert(10_000);
+        self.participant_streams.get_or_insert(50);
         self
     }
 

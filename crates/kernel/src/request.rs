@@ -6,7 +6,10 @@ use a2ui::Action;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{ContextId, Kind, MessageId, ParticipantId, ProposalId, TaskId, ports::StoreError};
+use crate::{
+    ContextId, Kind, MessageId, ParticipantId, ProposalId, TaskId,
+    ports::{StoreError, ToolSpec},
+};
 
 /// Who is calling, as the binding that received the call has established it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -35,6 +38,12 @@ pub struct Incoming {
     pub display: Display,
     /// The data models that the client sent along, by surface id.
     pub data_models: Map<String, Value>,
+    /// Tools that the sender's screen will run if the model calls them.
+    pub client_tools: Vec<ToolSpec>,
+    /// What its earlier calls came to. They count before the content.
+    pub client_results: Vec<ClientResult>,
+    /// What the sender's application wants the model to know along with a message.
+    pub aside: Option<String>,
 }
 
 impl Incoming {
@@ -48,6 +57,9 @@ impl Incoming {
             content,
             display: Display::Basic,
             data_models: Map::new(),
+            client_tools: Vec::new(),
+            client_results: Vec::new(),
+            aside: None,
         }
     }
 }
@@ -58,6 +70,7 @@ pub enum Content {
     /// A press on a card, and any text that came with it.
     Action(Arc<Action>, Option<Arc<str>>),
     /// Answers to proposals, from a binding that names them without their cards. All or none count.
+    /// A message that only brings `client_results` has none.
     Verdicts(Vec<Verdict>),
     Complete,
 }
@@ -67,6 +80,13 @@ pub struct Verdict {
     pub proposal: ProposalId,
     pub approved: bool,
     pub edits: Option<Value>,
+}
+
+#[derive(Debug, Clone)]
+pub struct ClientResult {
+    pub call_id: String,
+    pub content: String,
+    pub is_error: bool,
 }
 
 /// What the sender's screen can draw.

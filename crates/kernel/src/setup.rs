@@ -7,7 +7,10 @@ use jiff::Timestamp;
 
 use crate::{
     Lifecycle, Limits,
-    ports::{Agent, Agents, Allowances, Knowledge, Model, ModelOptions, Skills, Store, Tools},
+    ports::{
+        Agent, Agents, Allowances, Backend, Credentials, Knowledge, Model, ModelOptions, Observer,
+        Skills, Store, Tools, Webhooks,
+    },
     prompt,
     toolbox::Toolboxes,
 };
@@ -52,20 +55,37 @@ pub struct Ports {
     pub knowledge: Option<Arc<dyn Knowledge>>,
     pub skills: Option<Arc<dyn Skills>>,
     pub agents: Option<Arc<dyn Agents>>,
+    /// For the bindings. The kernel itself uses neither of these two.
+    pub credentials: Option<Arc<dyn Credentials>>,
+    pub webhooks: Option<Arc<dyn Webhooks>>,
+    pub observer: Option<Arc<dyn Observer>>,
     pub clock: Clock,
 }
 
 impl Ports {
     /// A store and a model, with no tools, on the system's clock.
     pub fn new<S: Store + Allowances + 'static>(store: Arc<S>, model: Arc<dyn Model>) -> Self {
+        Self::of(store.clone(), store, model)
+    }
+
+    /// The same, on a database that also holds credentials and webhooks.
+    pub fn on(backend: Arc<dyn Backend>, model: Arc<dyn Model>) -> Self {
+        let ports = Self::of(backend.clone(), backend.clone(), model);
+        Self { credentials: Some(backend.clone()), webhooks: Some(backend), ..ports }
+    }
+
+    fn of(store: Arc<dyn Store>, allowances: Arc<dyn Allowances>, model: Arc<dyn Model>) -> Self {
         Self {
-            store: store.clone(),
-            allowances: store,
+            store,
+            allowances,
             model,
             tools: None,
             knowledge: None,
             skills: None,
             agents: None,
+            credentials: None,
+            webhooks: None,
+            observer: None,
             clock: Arc::new(Timestamp::now),
         }
     }

@@ -10,13 +10,14 @@ use axum::{
 use kernel::{Harness, ports::SkillSummary};
 use tower_http::cors::CorsLayer;
 
-use crate::{AuthConfig, Config, a2a, health, identity, ui};
+use crate::{AuthConfig, Config, PushConfig, a2a, ag_ui, health, identity, push, ui};
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
     /// Its paths must already be resolved.
     pub config: Config,
     pub auth: AuthConfig,
+    pub push: PushConfig,
     pub profile: Profile,
 }
 
@@ -73,8 +74,13 @@ pub fn router(harness: Harness, options: Options) -> Router {
     let origins = friends.iter().cloned().chain(config.public_url.as_ref().map(origin)).collect();
     let ui = ui::routes(config.ui_dir.as_deref());
     let app = Arc::new(App { harness, options, origins });
+    push::start(&app);
 
-    let mut router = a2a::routes().merge(health::routes()).merge(ui).with_state(app.clone());
+    let mut router = a2a::routes()
+        .merge(ag_ui::routes())
+        .merge(health::routes())
+        .merge(ui)
+        .with_state(app.clone());
     if !friends.is_empty() {
         router = router.layer(cors(&friends));
     }

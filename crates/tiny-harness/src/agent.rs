@@ -89,7 +89,7 @@ impl Config {
             context_window: self.model.context_window(),
             views: self.agent.read_views(&self.base)?,
             limits: if is_local { self.limits.clone() } else { self.limits.clone().exposed() },
-            visitor_tools: Vec::new(),
+            visitor_tools: self.auth.public_tools.clone(),
         })
     }
 
@@ -98,6 +98,7 @@ impl Config {
         let options = server::Options {
             config: server::Config { ui_dir, ..self.server.clone() },
             auth: self.auth.clone(),
+            push: self.push.clone(),
             profile: server::Profile {
                 description: self.agent.description.clone(),
                 suggestions: self.agent.suggestions.clone(),

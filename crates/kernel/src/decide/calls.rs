@@ -41,6 +41,9 @@ impl Decision<'_> {
         if let Some(offered) = toolbox.get(&call.name) {
             return self.call_tool(offered, call, later);
         }
+        if self.task.client_tools.iter().any(|tool| tool.name == call.name) {
+            return self.call_client_tool(call, parse(call)?);
+        }
         let builtin = toolbox.builtin(&call.name);
         match builtin.ok_or_else(|| format!("there is no tool named {:?}", clip(&call.name, 80)))? {
             Builtin::EmitUi => self.emit_ui(&call.arguments),

@@ -33,6 +33,7 @@ impl Decision<'_> {
         for read in self.task.reads.clone() {
             self.refuse_call(&read.call_id, &read.tool, reason);
         }
+        self.abandon_client_calls(reason);
         self.dismiss_pending(None, reason);
         self.withdraw_questions(|_| true);
         if self.task.turn.is_some() {

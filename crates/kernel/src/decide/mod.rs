@@ -2,6 +2,7 @@
 
 mod calls;
 mod cards;
+mod client_tools;
 mod commands;
 mod ending;
 mod gate;

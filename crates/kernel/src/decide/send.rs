@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use a2ui::{Action, cards};
-use serde_json::{Map, Value};
 
 use super::{Decision, Rejection};
 use crate::{
@@ -55,6 +54,8 @@ impl Decision<'_> {
         if role == Role::Watcher {
             return Err(Refusal::invalid("a watcher can only read this task").into());
         }
+        self.check_client_tools(incoming)?;
+        self.take_client_results(&incoming.client_results);
         match &incoming.content {
             Content::Text(text) if text.trim().is_empty() => {
                 return Err(Refusal::invalid("the message is empty").into());
@@ -68,6 +69,7 @@ impl Decision<'_> {
             Content::Verdicts(verdicts) => self.take_verdicts(sending, verdicts)?,
             Content::Complete => self.complete()?,
         }
+        self.take_client_tools(incoming);
         for report in &sending.forwarded {
             self.take_report(report);
         }
@@ -133,23 +135,25 @@ impl Decision<'_> {
             Content::Verdicts(_) | Content::Complete => return,
         };
         let message = Arc::new(Message { id: incoming.id.clone(), body });
-        let heard = heard.then(|| Heard {
-            display: incoming.display,
-            aside: self.data_models_for_the_model(&incoming.data_models),
-        });
+        let heard = heard.then(|| Heard { display: incoming.display, aside: self.aside(incoming) });
+        if heard.is_some() {
+            self.abandon_client_calls("a message came in place of its result");
+        }
         self.emit(Event::MessageReceived { message, heard });
     }
 
-    /// The data of the model's own cards, and of no others.
-    fn data_models_for_the_model(&self, sent: &Map<String, Value>) -> Option<String> {
+    /// The application's note, and the data of the model's own cards but of no others.
+    fn aside(&self, incoming: &Incoming) -> Option<String> {
+        let (sent, limit) = (&incoming.data_models, self.setup.limits().result_bytes);
         let is_its_card = |id: &str| {
             !["harness", "question-", "form-"].iter().any(|prefix| id.starts_with(prefix))
                 && self.task.transcript.cards.get(id).is_some()
         };
         let shown = sent.iter().filter(|(id, _)| is_its_card(id)).map(|(id, data)| {
-            let data = a2ui::preview(data, self.setup.limits().result_bytes);
+            let data = a2ui::preview(data, limit);
             format!("[A2UI data model of surface {id}] {data}")
         });
-        Some(shown.collect::<Vec<_>>().join("\n")).filter(|aside| !aside.is_empty())
+        let note = incoming.aside.iter().map(|note| clip(note, limit).into_owned());
+        Some(note.chain(shown).collect::<Vec<_>>().join("\n")).filter(|aside| !aside.is_empty())
     }
 }

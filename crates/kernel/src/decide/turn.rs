@@ -36,7 +36,7 @@ impl Decision<'_> {
             return false;
         }
         if memory.has_open_calls() {
-            // Only proposals are left, and settling them starts a new turn.
+            // Only proposals and the client's tools are left. Settling them starts a new turn.
             self.close_with_reply();
             self.emit(Event::TurnEnded);
         } else if turn.asked && !memory.has_unread(Urgency::Message) {

@@ -77,13 +77,20 @@ pub enum Effort {
 }
 
 /// A tool as the model sees it.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ToolSpec {
-    /// Matches `[A-Za-z_][A-Za-z0-9_-]{0,63}`, which every provider accepts.
+    /// Passes [`is_tool_name`].
     pub name: String,
     pub description: String,
     /// Any JSON Schema for an object. The adapter rewrites what its provider would refuse.
     pub parameters: Value,
+}
+
+/// Whether `name` matches `[A-Za-z_][A-Za-z0-9_-]{0,63}`, which every provider accepts.
+pub fn is_tool_name(name: &str) -> bool {
+    name.len() <= 64
+        && name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -76,7 +76,13 @@ pub(super) fn work(
         Effect::Round(_) => return None,
         Effect::Deadline { turn } => {
             let deadline = tokio::time::sleep(setup.limits().turn_deadline.0);
-            deadline.map(move |()| Command::DeadlinePassed { turn }).boxed()
+            let ticket = owners.turn_ticket.clone();
+            async move {
+                let _running = ticket;
+                deadline.await;
+                Command::DeadlinePassed { turn }
+            }
+            .boxed()
         }
         Effect::Compaction { .. } => {
             let Some(Phase::Compacting { items }) = task.phase() else { return None };

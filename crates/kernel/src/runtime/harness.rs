@@ -53,6 +53,11 @@ impl Harness {
         self.0.setup.await_tools().await;
     }
 
+    /// How many turns this node is running.
+    pub fn running_turns(&self) -> usize {
+        Arc::strong_count(&self.0.turn_ticket) - 1
+    }
+
     pub fn commands(&self, visitor: bool) -> Vec<SlashCommand> {
         decide::slash_commands(&self.0.setup, visitor)
     }
@@ -167,6 +172,11 @@ impl Harness {
 
     async fn accept(&self, incoming: Incoming, follow: Follow) -> Result<Opened, Rejection> {
         let setup = &self.0.setup;
+        let is_full = setup.limits().running_turns.is_some_and(|cap| self.running_turns() >= cap);
+        if is_full && !matches!(incoming.content, Content::Complete) {
+            let reason = "the agent is running as many turns as it may".into();
+            return Err(Refusal::Limited { reason, retry_after: Duration::from_secs(5) }.into());
+        }
         if let Some(limit) = setup.limits().messages_per_minute {
             self.admit(&format!("participant {}", incoming.caller.id), limit, "a participant")
                 .await?;
@@ -208,7 +218,12 @@ impl Harness {
         };
         for (at, (child, content)) in parts.into_iter().enumerate() {
             let id = format!("{}/{at}", sending.incoming.id).into();
-            let incoming = Incoming { id, task: Some(child), content, ..sending.incoming.clone() };
+            let caller = sending.incoming.caller.clone();
+            let incoming = Incoming {
+                id,
+                display: sending.incoming.display,
+                ..Incoming::new(caller, Some(child), content)
+            };
             let part = Sending { incoming, origin: None, forwarded: Vec::new() };
             let opened = match Box::pin(self.route(child, part, Follow::Now)).await {
                 Err(Rejection::Duplicate(_)) => self.0.open(child, None, Follow::Now).await?,

@@ -60,11 +60,23 @@ impl Loaded {
         Ok(loaded)
     }
 
-    pub(crate) fn apply(
+    /// Applies the log's next batch, and returns what that changed.
+    pub(crate) async fn follow(
         &mut self,
+        store: &dyn Store,
         bytes: &[u8],
-        changes: &mut Vec<Change>,
-    ) -> Result<(), StoreError> {
+    ) -> Result<Vec<Change>, StoreError> {
+        let (version, mut changes) = (self.task.version, Vec::new());
+        self.apply(bytes, &mut changes)?;
+        if self.task.missed_archive() {
+            changes.clear();
+            *self = Self::whole(store, self.task.id, version).await?;
+            self.apply(bytes, &mut changes)?;
+        }
+        Ok(changes)
+    }
+
+    fn apply(&mut self, bytes: &[u8], changes: &mut Vec<Change>) -> Result<(), StoreError> {
         self.task.apply_batch(&decode(self.task.id, bytes)?, changes);
         self.count(bytes.len());
         Ok(())

@@ -1,6 +1,9 @@
 //! The one place where a task changes: decide, commit, publish, and then act.
 
-use std::sync::Arc;
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::task::AbortOnDropHandle;
@@ -17,7 +20,7 @@ use super::{
 use crate::{
     Batch, Event, ParticipantId, ProposalId, Refusal, Snapshot, Stage, Status, TaskId,
     decide::{Command, Decision, Rejection},
-    ports::{AppendError, Commit, LoadFrom, Spend, Store, StoreError},
+    ports::{AppendError, Commit, Committed, LoadFrom, Spend, Store, StoreError},
     task::{Change, RECENT, to_json},
 };
 
@@ -184,6 +187,7 @@ impl Owner {
             }
             let batch = Batch { at: now, events };
             let commit = self.commit(&batch, &changes, result.is_ok().then_some(command));
+            let started = Instant::now();
             if let Err(error) = self.store().append(commit).await {
                 self.stale = Some(version);
                 match error {
@@ -192,6 +196,7 @@ impl Owner {
                     AppendError::Store(error) => return Err(Refusal::Store(error).into()),
                 }
             }
+            self.observe(&batch, &changes, started.elapsed());
             self.publish(&before, changes);
             self.act(&started_writes(&batch));
             return result;
@@ -257,17 +262,30 @@ impl Owner {
         for bytes in self.store().load(id, LoadFrom::After(version)).await?.batches {
             let (version, before) = (self.loaded.task.version, self.loaded.task.status.clone());
             self.stale = Some(version);
-            let mut changes = Vec::new();
-            self.loaded.apply(&bytes, &mut changes)?;
-            if self.loaded.task.missed_archive() {
-                changes.clear();
-                self.loaded = Loaded::whole(self.store(), id, version).await?;
-                self.loaded.apply(&bytes, &mut changes)?;
-            }
+            let changes = self.loaded.follow(&*self.owners.setup.ports.store, &bytes).await?;
             self.publish(&before, changes);
         }
         self.stale = None;
         Ok(())
+    }
+
+    fn observe(&self, batch: &Batch, changes: &[Change], took: Duration) {
+        let Some(observer) = &self.owners.setup.ports.observer else { return };
+        let task = &self.loaded.task;
+        let traces = changes.iter().filter_map(|change| match change {
+            Change::Trace(trace) => Some(trace.clone()),
+            _ => None,
+        });
+        observer.committed(&Committed {
+            task: task.id,
+            context: &task.context,
+            parent: task.details.parent,
+            turn: task.turns,
+            model: task.model.as_deref(),
+            batch,
+            traces: traces.collect(),
+            took,
+        });
     }
 
     fn publish(&mut self, before: &Status, changes: Vec<Change>) {

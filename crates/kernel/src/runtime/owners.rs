@@ -31,6 +31,8 @@ pub(super) struct Owners {
     pub setup: Arc<Setup>,
     mailboxes: Mutex<HashMap<TaskId, mpsc::UnboundedSender<Mail>>>,
     idle: Cache<TaskId, Arc<Loaded>, ByWeight>,
+    /// Each running turn holds a clone.
+    pub turn_ticket: Arc<()>,
     stopping: AtomicBool,
     all_retired: Notify,
     /// When the alarm will next look for tasks that are due.
@@ -53,6 +55,7 @@ impl Owners {
             setup: Arc::new(setup),
             mailboxes: Mutex::default(),
             idle: Cache::with_weighter(1_024, IDLE_BYTES, ByWeight),
+            turn_ticket: Arc::default(),
             stopping: AtomicBool::new(false),
             all_retired: Notify::new(),
             alarm: Mutex::default(),

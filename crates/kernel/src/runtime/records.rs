@@ -2,7 +2,11 @@
 
 use jiff::Timestamp;
 
-use super::loaded::{Loaded, decode};
+use super::{
+    Update,
+    live::Live,
+    loaded::{Loaded, decode},
+};
 use crate::{
     Batch, Refusal, Snapshot, State, TaskId,
     ports::{LoadFrom, Query, Store, StoreError},
@@ -18,6 +22,24 @@ pub async fn log(store: &dyn Store, id: TaskId) -> Result<Vec<Batch>, StoreError
 pub async fn task(store: &dyn Store, id: TaskId) -> Result<Snapshot, Refusal> {
     let task = Loaded::whole(store, id, u64::MAX).await?.task;
     if task.version == 0 { Err(Refusal::NotFound) } else { Ok(task.snapshot(usize::MAX)) }
+}
+
+/// What a watcher would have been told by the batches after `version`, had it missed the live
+/// tokens, with the version of each batch; and the task as it is after the last.
+pub async fn updates_since(
+    store: &dyn Store,
+    id: TaskId,
+    version: u64,
+) -> Result<(Vec<(u64, Vec<Update>)>, Snapshot), StoreError> {
+    let mut loaded = Loaded::recent(store, id, version).await?;
+    let mut updates = Vec::new();
+    for bytes in store.load(id, LoadFrom::After(loaded.task.version)).await?.batches {
+        let before = loaded.task.status.clone();
+        let changes = loaded.follow(store, &bytes).await?;
+        updates
+            .push((loaded.task.version, Live::default().project(&loaded.task, &before, changes)));
+    }
+    Ok((updates, loaded.task.snapshot(0)))
 }
 
 /// Removes a task with its sub-tasks, and returns how many that made. Work under way is refused.

@@ -40,11 +40,18 @@ impl Round {
         let request = prompt::round(setup, task);
         let draws = request.allow_calls && task.display != Display::Text;
         let (setup, access, payer) = (setup.clone(), Access::of(setup, task), task.payer.clone());
+        let client_tools = task.client_tools.clone();
         let events = async move {
             if awaits_tools {
                 setup.await_tools().await;
             }
-            let tools = setup.toolbox(access).specs.clone();
+            let toolbox = setup.toolbox(access);
+            let mut tools = toolbox.specs.clone();
+            if !client_tools.is_empty() {
+                let free =
+                    client_tools.into_iter().filter(|tool| toolbox.get(&tool.name).is_none());
+                tools = tools.iter().cloned().chain(free).collect();
+            }
             call_model(&setup, &payer, ModelRequest { tools, ..request }).await
         };
         Self {

@@ -97,13 +97,18 @@ impl Applying<'_> {
                 task.reads.push(read.clone());
                 self.trace_call(&read.call_id, &read.tool, TraceState::Running);
             }
+            Event::ClientToolsOffered(tools) => task.client_tools.clone_from(tools),
+            Event::ClientCalled(call) => {
+                task.client_calls.push(call.clone());
+                self.trace_call(&call.id, &call.name, TraceState::Running);
+            }
             Event::CallFinished { result, kept, readers } => {
                 if let Some((handle, output)) = kept {
                     task.handles = task.handles.max(*handle);
                     task.results.insert(*handle, output.clone());
                 }
-                task.memory.record_result(result, readers.as_deref());
                 self.call_finished(result);
+                self.task.memory.record_result(result, readers.as_deref());
             }
             Event::ProposalRecorded(proposal) => self.proposal_recorded(proposal),
             Event::Asked(question) => {
@@ -242,11 +247,12 @@ impl Applying<'_> {
 
     fn call_finished(&mut self, result: &ToolResult) {
         self.task.reads.retain(|read| read.call_id != result.call_id);
+        self.task.client_calls.retain(|call| call.id != result.call_id);
         for citation in &result.citations {
             self.task.passages.insert(citation.n, citation.passage.clone());
         }
         let state = if result.is_error { TraceState::Failed } else { TraceState::Done };
-        self.trace_call(&result.call_id, &result.name, state);
+        self.trace_tool(&result.call_id, &result.name, state, Some(result.content.clone()));
     }
 
     fn proposal_recorded(&mut self, proposal: &Arc<Proposal>) {
@@ -345,7 +351,23 @@ impl Applying<'_> {
     }
 
     fn trace_call(&mut self, call_id: &str, tool: &str, state: TraceState) {
-        self.trace(call_id.to_owned(), TraceKind::Tool { name: tool.to_owned() }, state);
+        self.trace_tool(call_id, tool, state, None);
+    }
+
+    fn trace_tool(
+        &mut self,
+        call_id: &str,
+        tool: &str,
+        state: TraceState,
+        result: Option<Arc<str>>,
+    ) {
+        let call = self.task.memory.unanswered().find(|call| call.id == call_id);
+        let arguments = call.map(|call| call.arguments.as_str().into());
+        self.trace(
+            call_id.to_owned(),
+            TraceKind::Tool { name: tool.to_owned(), arguments, result },
+            state,
+        );
     }
 
     fn trace(&mut self, id: String, kind: TraceKind, state: TraceState) {

@@ -10,7 +10,10 @@ use super::{
 };
 use crate::{
     ContextId, Display, NodeId, ParticipantId, TaskId,
-    ports::{Arguments, Citation, Effort, Output, RemoteReport, ToolOutput, ToolResult, Usage},
+    ports::{
+        Arguments, Citation, Effort, Output, RemoteReport, ToolCall, ToolOutput, ToolResult,
+        ToolSpec, Usage,
+    },
 };
 
 /// The events of one commit.
@@ -84,6 +87,9 @@ pub enum Event {
     },
 
     ReadStarted(Arc<Read>),
+    ClientToolsOffered(Vec<ToolSpec>),
+    /// The model has called one of the client's tools.
+    ClientCalled(ToolCall),
     CallFinished {
         result: ToolResult,
         /// The whole output, under the handle by which `show` names it.

@@ -43,7 +43,7 @@ pub(crate) use self::{
 };
 use crate::{
     ContextId, Display, NodeId, ParticipantId, TaskId,
-    ports::{Effort, Listing, Passage, RemoteState, ToolOutput},
+    ports::{Effort, Listing, Passage, RemoteState, ToolCall, ToolOutput, ToolSpec},
 };
 
 /// How much of a task's tool results and passages stays at hand when the rest is archived.
@@ -84,6 +84,8 @@ pub(crate) struct Task {
     pub payer: ParticipantId,
 
     pub reads: Vec<Arc<Read>>,
+    pub client_tools: Vec<ToolSpec>,
+    pub client_calls: Vec<ToolCall>,
     pub handles: u32,
     pub results: Shelf<u32, ToolOutput>,
     /// The provenance index: every passage retrieved, by the number that cites it.
@@ -169,6 +171,8 @@ impl Task {
             spawned: 0,
             payer: "".into(),
             reads: Vec::new(),
+            client_tools: Vec::new(),
+            client_calls: Vec::new(),
             handles: 0,
             results: Shelf::default(),
             passages: Shelf::default(),
@@ -211,7 +215,7 @@ impl Task {
             || self.questions.iter().any(|question| question.link.is_some())
         {
             State::AwaitingConfirmation
-        } else if !self.questions.is_empty() {
+        } else if !self.questions.is_empty() || !self.client_calls.is_empty() {
             State::AwaitingAnswer
         } else if self.has_remote_work()
             || self.details.lifecycle == Lifecycle::Delegated && !self.sub_tasks.is_empty()

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Details, Entry, Proposal, Question, Status, Task, Trace};
-use crate::{ContextId, TaskId};
+use crate::{ContextId, TaskId, ports::ToolCall};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Snapshot {
@@ -21,6 +21,8 @@ pub struct Snapshot {
     /// The open proposals, and at least those whose cards are in `entries`.
     pub proposals: Vec<Arc<Proposal>>,
     pub questions: Vec<Arc<Question>>,
+    /// The calls to the client's tools that have no result yet.
+    pub client_calls: Vec<ToolCall>,
     /// The tokens used since a participant last acted, or by a sub-task in all.
     pub spent: u64,
 }
@@ -42,6 +44,7 @@ impl Task {
             trace: self.traces.all(),
             proposals: self.proposals.clone(),
             questions: self.questions.clone(),
+            client_calls: self.client_calls.clone(),
             spent: self.spent,
         }
     }

@@ -24,8 +24,19 @@ pub struct Trace {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum TraceKind {
-    Tool { name: String },
-    Round { round: u32, first_token_ms: Option<u64>, usage: Option<Usage> },
+    Tool {
+        name: String,
+        /// The model's arguments and the result. Only updates are sure to have them.
+        #[serde(skip)]
+        arguments: Option<Arc<str>>,
+        #[serde(skip)]
+        result: Option<Arc<str>>,
+    },
+    Round {
+        round: u32,
+        first_token_ms: Option<u64>,
+        usage: Option<Usage>,
+    },
     Compaction,
 }
 

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::error::Failure;
 
+#[expect(clippy::large_enum_variant, reason = "the large variant is the usual one")]
 pub(super) enum Intake {
     Message(Incoming),
     /// A renderer reported a fault of its own. That is for the log, and changes nothing.
@@ -35,6 +36,9 @@ pub(super) fn read(request: &SendMessageRequest, caller: Caller) -> Result<Intak
         content,
         display: display(request),
         data_models: surfaces.cloned().unwrap_or_default(),
+        client_tools: Vec::new(),
+        client_results: Vec::new(),
+        aside: None,
     }))
 }
 

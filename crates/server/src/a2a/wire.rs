@@ -160,7 +160,7 @@ pub(super) fn trace(trace: &Trace, placed: bool) -> Activity {
         TraceState::Failed => Progress::Failed,
     };
     match &trace.kind {
-        TraceKind::Tool { name } => {
+        TraceKind::Tool { name, .. } => {
             Activity::Tool(x::ToolSpan { id, name: clip(name, 100).into(), state, ms, after })
         }
         TraceKind::Compaction => Activity::Compaction(x::CompactionSpan { id, state, after }),

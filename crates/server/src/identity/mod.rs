@@ -25,6 +25,8 @@ pub struct AuthConfig {
     pub mode: Mode,
     /// In local mode, whom a caller who asserts nobody is taken for. Absent, they are refused.
     pub default_participant: Option<String>,
+    /// In public mode, the only tools that visitors get, such as `desk__list_orders`.
+    pub public_tools: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]

@@ -14,6 +14,7 @@ use crate::{Config, Error};
 const TOKEN_VARIABLE: &str = "TINY_HARNESS_TOKEN";
 
 #[derive(Debug, Default, clap::Args)]
+#[group(skip)]
 pub(super) struct Args {
     /// The agent's URL [default: that of the configured agent]
     #[arg(long)]

@@ -35,6 +35,7 @@ pub struct Config {
     pub(crate) agents: IndexMap<String, tools::AgentConfig>,
     pub(crate) knowledge: knowledge::Config,
     pub(crate) auth: server::AuthConfig,
+    pub(crate) push: server::PushConfig,
     pub(crate) limits: kernel::Limits,
     /// The folder that relative paths start from.
     #[serde(skip)]
