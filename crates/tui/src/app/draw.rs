@@ -9,6 +9,7 @@ use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 
 use super::{App, Focus, Mode, Notice};
+use crate::conversation::Entry;
 use crate::keys::Action;
 use crate::network::Link;
 use crate::view::bars::{self, Hint, hint};
@@ -157,7 +158,8 @@ impl App {
             let advice = "? Nothing runs until you confirm. Tab goes to the card.";
             return Some(Line::styled(advice, theme.warning));
         }
-        let elapsed = now.saturating_duration_since(self.working_since?);
+        let Some(since) = self.working_since else { return self.markdown_tip() };
+        let elapsed = now.saturating_duration_since(since);
         let doing = match self.conversation.trace.values().last() {
             _ if self.is_canceling => "Canceling".to_owned(),
             Some(Activity::Tool(tool)) if tool.state == Progress::Running => {
@@ -176,6 +178,15 @@ impl App {
             fitted(&doing, width.saturating_sub(12), theme.text),
             Span::styled(format!(" · {} s", elapsed.as_secs()), theme.muted),
         ]))
+    }
+
+    /// Points to the key when the newest answer would read better with it.
+    fn markdown_tip(&self) -> Option<Line<'static>> {
+        let Entry::Agent(answer) = self.conversation.transcript.last()?.1 else { return None };
+        let marks = ["**", "```", "\n#", "\n|", "]("];
+        let would_help = !self.viewport.look.is_markdown
+            && marks.iter().any(|mark| answer.prose.as_str().contains(mark));
+        would_help.then(|| Line::styled("  ctrl+r draws the Markdown", self.host.theme.muted))
     }
 
     fn placeholder(&self) -> &'static str {
@@ -205,7 +216,13 @@ impl App {
                 let rest = [Action::Tasks, Action::NewTask, Action::Search, Action::Markdown];
                 let actions =
                     [Action::Complete, Action::Cancel].into_iter().chain(parent).chain(pane);
-                return actions.chain(rest).map(hint).collect();
+                let mut hints: Vec<_> = actions.chain(rest).map(hint).collect();
+                let shown = self.conversation.transcript.get_range(self.viewport.shown.clone());
+                if shown.is_some_and(|shown| shown.values().any(|it| matches!(it, Entry::Card(_))))
+                {
+                    hints.insert(2, ("tab".to_owned(), "Card".to_owned(), None));
+                }
+                return hints;
             }
         };
         let back = keys.iter().all(|(key, _)| *key != "esc").then_some(("esc", "back"));

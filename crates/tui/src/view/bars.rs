@@ -32,22 +32,14 @@ pub(crate) fn draw_top(
         Link::Lost(_) => ("○ disconnected", theme.danger),
     };
     let state = state_span(conversation, theme);
-    // The state is what must show in a narrow window, then the link, the name and the model.
+    // The state is what must show in a narrow window, then the connection, then the name.
     let room = usize::from(area.width).saturating_sub(state.width() + text::width(link) + 4);
     let name = fitted(&agent.name, room, theme.strong);
     let gap = if name.content.is_empty() { "" } else { "  " };
     let left = canvas.line(area, 0, &Line::from(vec![name, gap.into(), state]));
 
     let rest = indented(area, usize::from(left.width) + 2);
-    let mut right = Line::styled(link, link_style);
-    if let Some(model) = agent.harness.as_ref().and_then(|harness| harness.model.as_ref()) {
-        let model = if model.name.is_empty() { &model.provider } else { &model.name };
-        let model = Span::styled(format!("model {}   ", text::one_line(model)), theme.muted);
-        if model.width() + right.width() <= rest.width.into() {
-            right.spans.insert(0, model);
-        }
-    }
-    canvas.line_at_right(rest, &right);
+    canvas.line_at_right(rest, &Line::styled(link, link_style));
 }
 
 fn state_span(conversation: &Conversation, theme: &Theme) -> Span<'static> {

@@ -12,6 +12,7 @@ use super::field::{BOX_CELLS, Field};
 use super::{Canvas, Target, fitted, indented};
 
 const MOST_COMPLETIONS: usize = 6;
+const WIDEST_USAGE: usize = 52;
 
 #[derive(Default)]
 pub(crate) struct Composer {
@@ -192,8 +193,13 @@ impl Composer {
         let chosen = self.awaiting_arguments().is_none().then_some(self.completion);
         let usage =
             |it: &Command| text::one_line(format!(" /{} {}", it.name, it.argument_hint).trim_end());
-        let column =
-            listed.iter().map(|it| text::width(&usage(it)) + 1).max().unwrap_or(0).min(width / 2);
+        let column = listed
+            .iter()
+            .map(|it| text::width(&usage(it)) + 1)
+            .max()
+            .unwrap_or(0)
+            .min(width / 2)
+            .min(WIDEST_USAGE);
         let first = (chosen.unwrap_or(0) + 1).saturating_sub(area.height.into());
         for (index, command) in listed.iter().enumerate().skip(first).take(area.height.into()) {
             let is_chosen = chosen == Some(index);

@@ -14,6 +14,11 @@ pub(crate) fn draw(canvas: &mut Canvas, area: Rect, agent: &Agent) {
     let width = usize::from(area.width).saturating_sub(4).min(WIDEST);
     let mut lines = text::lines(&agent.name, width, theme.accent.bold());
     lines.extend(text::lines(&agent.description, width, theme.text));
+    let model = agent.harness.as_ref().and_then(|harness| harness.model.as_ref());
+    if let Some(model) = model.filter(|model| &*model.provider != "none") {
+        let name = if model.name.is_empty() { &model.provider } else { &model.name };
+        lines.extend(text::lines(&format!("Model: {name}"), width, theme.muted));
+    }
     if let Some(notice) = agent.harness.as_ref().and_then(|harness| harness.notice.as_ref()) {
         lines.push(Line::default());
         lines.extend(hanging(Span::styled("! ", theme.warning), notice, width, theme.warning));

@@ -1,0 +1,9 @@
+//! What a person does in the TUI, through a real pseudo-terminal and against the real binary.
+
+#![cfg(all(test, unix))]
+
+mod access;
+mod cards;
+mod conversation;
+mod scene;
+mod terminal;
