@@ -184,7 +184,8 @@ impl App {
     fn markdown_tip(&self) -> Option<Line<'static>> {
         let Entry::Agent(answer) = self.conversation.transcript.last()?.1 else { return None };
         let marks = ["**", "```", "\n#", "\n|", "]("];
-        let would_help = !self.viewport.look.is_markdown
+        let would_help = self.viewport.is_following()
+            && !self.viewport.look.is_markdown
             && marks.iter().any(|mark| answer.prose.as_str().contains(mark));
         would_help.then(|| Line::styled("  ctrl+r draws the Markdown", self.host.theme.muted))
     }
