@@ -1,13 +1,14 @@
-//! Measures retrieval quality on questions in the format of SQuAD 1.1.
+//! Measures retrieval quality on questions in the format of SQuAD 1.1, such as those of
+//! <https://github.com/google-deepmind/xquad>.
 //!
 //! ```text
-//! retrieval dev-v1.1.json
-//! retrieval dev-v1.1.json '{"provider": "ollama", "name": "all-minilm"}'
+//! retrieval xquad.en.json
+//! retrieval xquad.en.json '{"provider": "ollama", "name": "all-minilm"}'
 //! ```
 //!
 //! The second argument is an `[embeddings]` section as JSON. Each article becomes one Markdown
 //! file, which is cut and indexed like any other. A passage is right when it covers the first
-//! answer's own place in the article. Every fifth question is asked.
+//! answer's own place in the article.
 
 use std::{env, fs, ops::Range};
 
@@ -79,7 +80,6 @@ async fn main() -> anyhow::Result<()> {
         bail!(error);
     }
 
-    let questions: Vec<_> = questions.into_iter().step_by(5).collect();
     println!("{}; {} questions\n", library.progress(), questions.len());
     println!("| Ranking | Recall at 5 | MRR at {DEPTH} |\n|---|---|---|");
     for &ranking in rankings {

@@ -14,12 +14,10 @@ type Row = Vec<String>;
 pub(super) fn read(text: &str) -> Result<Content, String> {
     let (separator, text) =
         declared_separator(text).unwrap_or_else(|| (likely_separator(text), text));
-    // Titles and notes above the header fill few of the columns.
-    let filled = |row: &Row| row.iter().filter(|cell| !cell.is_empty()).count();
     let width = usual_width(rows(text, separator).take(SAMPLE).map(|row| filled(&row))).1;
     let mut rows = rows(text, separator).peekable();
     let mut out = String::new();
-    while let Some(title) = rows.next_if(|row| filled(row) * 2 <= width) {
+    while let Some(title) = rows.next_if(|row| is_title(row, width)) {
         out.extend([&line(&[], &title), "\n\n"]);
     }
     let header = rows.next().unwrap_or_default();
@@ -34,6 +32,16 @@ pub(super) fn read(text: &str) -> Result<Content, String> {
         }
     }
     Ok(passages::plain(out))
+}
+
+fn filled(row: &Row) -> usize {
+    row.iter().filter(|cell| !cell.is_empty()).count()
+}
+
+/// Titles and notes above the header fill few of the columns. A header may leave its corner empty.
+fn is_title(row: &Row, width: usize) -> bool {
+    let corner = usize::from(row.first().is_some_and(String::is_empty));
+    filled(row) + corner < width && filled(row) <= (width / 2).max(2)
 }
 
 fn line(header: &[String], row: &Row) -> String {

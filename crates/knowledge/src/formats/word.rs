@@ -182,6 +182,7 @@ fn marker(style: &str) -> String {
     match style.strip_prefix("heading").and_then(|level| level.trim().parse::<usize>().ok()) {
         Some(level) => format!("{} ", "#".repeat(level.clamp(1, 6))),
         None if style == "title" => "# ".into(),
+        None if style.starts_with("list ") => "- ".into(),
         None => String::new(),
     }
 }

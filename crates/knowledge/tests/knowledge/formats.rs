@@ -85,6 +85,14 @@ async fn every_value_of_a_table_keeps_its_column() {
     }
     let titled = format!("Price list,,\n,,\n{}", spellings[0]);
     assert_eq!(text_of("a.csv", titled).await, format!("Price list\n\n{rows}"));
+    assert_eq!(
+        text_of("a.csv", "Year,2027\nx,y,z\n1,2,3\n").await,
+        "Year; 2027\n\n- x: 1; y: 2; z: 3\n"
+    );
+    assert_eq!(
+        text_of("a.csv", ",price\nlamp,9\nbench,7\n").await,
+        "- lamp; price: 9\n- bench; price: 7\n"
+    );
     assert_eq!(text_of("a.csv", "name\nlamp\n").await, "- name: lamp\n");
 }
 

@@ -8,6 +8,7 @@ mod calls;
 mod config;
 mod embeddings;
 mod failures;
+mod live;
 mod reasoning;
 mod requests;
 mod scene;
