@@ -1,6 +1,7 @@
 //! What a person does in the TUI, through a real pseudo-terminal and against the real binary.
 
-#![cfg(all(test, unix))]
+#![cfg(test)]
+#![cfg(unix)]
 
 mod access;
 mod cards;
