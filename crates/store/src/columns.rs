@@ -1,7 +1,7 @@
 //! How the kernel's values are written in columns. These numbers are stored, so they never change.
 
 use jiff::civil::Date;
-use kernel::State;
+use kernel::{Kind, State};
 
 pub(crate) fn state_code(state: State) -> i16 {
     match state {
@@ -21,4 +21,15 @@ pub(crate) fn state_of(code: i16) -> Option<State> {
 
 pub(crate) fn day_code(day: Date) -> i32 {
     i32::from(day.year()) * 10_000 + i32::from(day.month()) * 100 + i32::from(day.day())
+}
+
+pub(crate) fn kind_code(kind: Kind) -> i16 {
+    match kind {
+        Kind::Human => 1,
+        Kind::Agent => 2,
+    }
+}
+
+pub(crate) fn kind_of(code: i16) -> Option<Kind> {
+    [Kind::Human, Kind::Agent].into_iter().find(|kind| kind_code(*kind) == code)
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use kernel::Period;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -13,11 +14,22 @@ pub struct Config {
     pub url: Option<String>,
     /// The environment variable that holds the URL, in place of `url`.
     pub url_env: Option<String>,
+    /// How long a task is kept after its status last changed, such as `"90d"`. The default is for ever.
+    pub retention: Option<Period>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Location {
     Sqlite(PathBuf),
+}
+
+impl Location {
+    /// The database's file, for a store that is one.
+    pub fn file(&self) -> Option<&Path> {
+        match self {
+            Self::Sqlite(path) => Some(path),
+        }
+    }
 }
 
 impl Config {

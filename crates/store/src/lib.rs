@@ -4,5 +4,21 @@ mod columns;
 mod config;
 mod sqlite;
 
+use std::sync::Arc;
+
+use kernel::ports::Backend;
+
 pub use config::{Config, Location, OpenError};
 pub use sqlite::{ServerLock, Sqlite};
+
+/// Opens the store to read or administer it, also while it is being served. It runs no tasks.
+pub async fn open(location: &Location) -> Result<Arc<dyn Backend>, OpenError> {
+    match location {
+        Location::Sqlite(path) => Ok(Arc::new(Sqlite::open(path)?)),
+    }
+}
+
+/// Opens the store as a node that runs its tasks. For a file, hold its [`ServerLock`] first.
+pub async fn join(location: &Location) -> Result<Arc<dyn Backend>, OpenError> {
+    open(location).await
+}

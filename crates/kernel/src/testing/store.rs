@@ -1,16 +1,20 @@
 //! A store that lives in memory, and fails when it is told to.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
 
 use async_trait::async_trait;
 use jiff::{Timestamp, civil::Date};
 use parking_lot::Mutex;
+use tokio::sync::Notify;
 
 use crate::{
     MessageId, NodeId, ParticipantId, TaskId,
     ports::{
-        Admission, Allowances, AppendError, Commit, Due, Listing, LoadFrom, Log, Page, Query,
-        SlidingWindows, Spend, Store, StoreError,
+        Admission, Allowances, AppendError, Commit, Credential, Credentials, Due, Leased, Listing,
+        LoadFrom, Log, Page, Query, SlidingWindows, Spend, Store, StoreError, Webhook, Webhooks,
     },
 };
 
@@ -18,6 +22,7 @@ pub struct MemoryStore {
     data: Arc<Mutex<Data>>,
     node: NodeId,
     windows: SlidingWindows,
+    webhooks_changed: Notify,
     faults: Mutex<Box<dyn FnMut() -> Option<Fault> + Send>>,
 }
 
@@ -36,6 +41,7 @@ struct Data {
     tasks: HashMap<TaskId, Stored>,
     messages: HashMap<(ParticipantId, MessageId), TaskId>,
     spends: Vec<Spend>,
+    credentials: HashMap<[u8; 32], Credential>,
 }
 
 #[derive(Default)]
@@ -44,6 +50,8 @@ struct Stored {
     checkpoint: Option<(usize, Vec<u8>)>,
     listing: Option<Listing>,
     wake_at: Option<Timestamp>,
+    /// Each with the end of its hold.
+    webhooks: BTreeMap<(ParticipantId, String), (Webhook, Timestamp)>,
 }
 
 impl Default for MemoryStore {
@@ -67,7 +75,8 @@ impl MemoryStore {
 
     fn over(data: Arc<Mutex<Data>>) -> Self {
         let faults = Mutex::new(Box::new(|| None) as Box<_>);
-        Self { data, node: NodeId::generate(), windows: SlidingWindows::default(), faults }
+        let (windows, webhooks_changed) = Default::default();
+        Self { data, node: NodeId::generate(), windows, webhooks_changed, faults }
     }
 }
 
@@ -94,6 +103,9 @@ impl Store for MemoryStore {
         task.listing = commit.listing.or(task.listing.take());
         let checkpoint = commit.checkpoint.map(|checkpoint| (task.batches.len(), checkpoint));
         task.checkpoint = checkpoint.or(task.checkpoint.take());
+        if !task.webhooks.is_empty() {
+            self.webhooks_changed.notify_one();
+        }
         data.messages.extend(commit.message.map(|message| (message, commit.task)));
         data.spends.extend(commit.spend);
         if fault.is_some() { failure() } else { Ok(()) }
@@ -181,5 +193,91 @@ impl Allowances for MemoryStore {
         let data = self.data.lock();
         let counts = |it: &&Spend| it.day == day && payer.is_none_or(|payer| *payer == it.payer);
         Ok(data.spends.iter().filter(counts).map(|spend| spend.tokens).sum())
+    }
+}
+
+#[async_trait]
+impl Credentials for MemoryStore {
+    async fn add_credential(&self, hash: [u8; 32], it: Credential) -> Result<(), StoreError> {
+        self.data.lock().credentials.insert(hash, it);
+        Ok(())
+    }
+
+    async fn find_credential(&self, hash: [u8; 32]) -> Result<Option<Credential>, StoreError> {
+        Ok(self.data.lock().credentials.get(&hash).cloned())
+    }
+
+    async fn credentials(&self) -> Result<Vec<Credential>, StoreError> {
+        let mut all: Vec<_> = self.data.lock().credentials.values().cloned().collect();
+        all.sort_by(|a, b| (a.created, &a.id).cmp(&(b.created, &b.id)));
+        Ok(all)
+    }
+
+    async fn revoke_credential(&self, id: &str) -> Result<bool, StoreError> {
+        Ok(self.data.lock().credentials.extract_if(|_, it| it.id == id).count() > 0)
+    }
+}
+
+#[async_trait]
+impl Webhooks for MemoryStore {
+    async fn put_webhook(&self, it: Webhook) -> Result<(), StoreError> {
+        if let Some(task) = self.data.lock().tasks.get_mut(&it.task) {
+            task.webhooks.insert((it.owner.clone(), it.id.clone()), (it, Timestamp::UNIX_EPOCH));
+            self.webhooks_changed.notify_one();
+        }
+        Ok(())
+    }
+
+    async fn webhooks(&self, task: TaskId) -> Result<Vec<Webhook>, StoreError> {
+        let data = self.data.lock();
+        let held = data.tasks.get(&task).into_iter().flat_map(|task| task.webhooks.values());
+        Ok(held.map(|(webhook, _)| webhook.clone()).collect())
+    }
+
+    async fn remove_webhook(
+        &self,
+        task: TaskId,
+        owner: &ParticipantId,
+        id: &str,
+    ) -> Result<bool, StoreError> {
+        let (mut data, key) = (self.data.lock(), (owner.clone(), id.to_owned()));
+        Ok(data.tasks.get_mut(&task).is_some_and(|task| task.webhooks.remove(&key).is_some()))
+    }
+
+    async fn lease_webhooks(
+        &self,
+        now: Timestamp,
+        until: Timestamp,
+        limit: usize,
+    ) -> Result<Leased, StoreError> {
+        let mut data = self.data.lock();
+        let behind = data.tasks.values_mut().flat_map(|task| {
+            let version = task.batches.len() as u64;
+            task.webhooks.values_mut().filter(move |(webhook, _)| webhook.delivered < version)
+        });
+        let mut behind: Vec<_> = behind.collect();
+        behind.sort_by_key(|(_, held_until)| *held_until);
+        let mut webhooks = Vec::new();
+        for (webhook, held_until) in behind.iter_mut().filter(|it| it.1 <= now).take(limit) {
+            *held_until = until;
+            webhooks.push(webhook.clone());
+        }
+        let holds = behind.iter().map(|(_, held_until)| *held_until);
+        Ok(Leased { webhooks, next: holds.filter(|held_until| *held_until > now).min() })
+    }
+
+    async fn settle_webhook(&self, it: &Webhook, not_before: Timestamp) -> Result<(), StoreError> {
+        let (mut data, key) = (self.data.lock(), (it.owner.clone(), it.id.clone()));
+        let stored = data.tasks.get_mut(&it.task).and_then(|task| task.webhooks.get_mut(&key));
+        if let Some((webhook, held_until)) = stored {
+            webhook.delivered = webhook.delivered.max(it.delivered);
+            (webhook.failures, *held_until) = (it.failures, not_before);
+            self.webhooks_changed.notify_one();
+        }
+        Ok(())
+    }
+
+    async fn webhooks_changed(&self) {
+        self.webhooks_changed.notified().await;
     }
 }

@@ -19,7 +19,9 @@ CREATE TABLE tasks (
     state INTEGER NOT NULL,
     updated INTEGER NOT NULL,
     wake_at INTEGER,
-    details TEXT NOT NULL
+    details TEXT NOT NULL,
+    -- Whether it has ever had a webhook. An append to any other task skips that table.
+    hooked INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX tasks_by_context ON tasks (context);
 CREATE INDEX tasks_by_wake_at ON tasks (wake_at) WHERE wake_at IS NOT NULL;
@@ -54,3 +56,25 @@ CREATE TABLE spends (
     tokens INTEGER NOT NULL,
     PRIMARY KEY (day, payer)
 ) STRICT, WITHOUT ROWID;
+
+CREATE TABLE credentials (
+    hash BLOB PRIMARY KEY,
+    id TEXT NOT NULL,
+    participant TEXT NOT NULL,
+    kind INTEGER NOT NULL,
+    created INTEGER NOT NULL,
+    expires INTEGER
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE webhooks (
+    task BLOB NOT NULL,
+    owner TEXT NOT NULL,
+    id TEXT NOT NULL,
+    config BLOB NOT NULL,
+    delivered INTEGER NOT NULL,
+    failures INTEGER NOT NULL,
+    held_until INTEGER NOT NULL,
+    behind INTEGER NOT NULL,
+    PRIMARY KEY (task, owner, id)
+) STRICT;
+CREATE INDEX webhooks_behind ON webhooks (held_until) WHERE behind;

@@ -1,7 +1,9 @@
 //! The store as one SQLite file, for one server at a time.
 
+mod credentials;
 mod open;
 mod reads;
+mod webhooks;
 mod writer;
 
 use std::{

@@ -170,11 +170,11 @@ fn place(row: &Row) -> Result<Place> {
     Ok((row.get(0)?, task_id(row, 1)?))
 }
 
-fn task_id(row: &Row, column: usize) -> Result<TaskId> {
+pub(super) fn task_id(row: &Row, column: usize) -> Result<TaskId> {
     row.get(column).map(|bytes| TaskId(Uuid::from_bytes(bytes)))
 }
 
-fn timestamp(microseconds: i64) -> Result<Timestamp> {
+pub(super) fn timestamp(microseconds: i64) -> Result<Timestamp> {
     Timestamp::from_microsecond(microseconds)
         .map_err(|_| FromSqlError::OutOfRange(microseconds).into())
 }

@@ -1,13 +1,16 @@
 //! The one thread that writes. All that waits for it shares a transaction, and so one fsync.
 
-use std::{collections::HashMap, sync::mpsc};
+use std::{
+    collections::HashMap,
+    sync::{Arc, mpsc},
+};
 
 use kernel::{
     ParticipantId, TaskId,
     ports::{AppendError, Commit, Listing, StoreError},
 };
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
-use tokio::sync::oneshot;
+use tokio::sync::{Notify, oneshot};
 
 use super::{reads, unavailable};
 use crate::columns::{day_code, state_code};
@@ -18,21 +21,27 @@ const MAX_GROUP: usize = 1_024;
 type Job = Box<dyn FnOnce(&mut Group) -> Done + Send>;
 type Done = Box<dyn FnOnce(Result<(), StoreError>)>;
 
-pub(super) struct Writer(mpsc::Sender<Job>);
+pub(super) struct Writer {
+    jobs: mpsc::Sender<Job>,
+    pub webhooks_changed: Arc<Notify>,
+}
 
 impl Writer {
     pub(super) fn start(mut connection: Connection) -> std::io::Result<Self> {
         let (sender, jobs) = mpsc::channel::<Job>();
+        let webhooks_changed = Arc::new(Notify::new());
+        let changed = webhooks_changed.clone();
         std::thread::Builder::new().name("store".into()).spawn(move || {
             while let Ok(first) = jobs.recv() {
                 // Jobs that arrive while the group is being written join it too.
                 write_group(
                     &mut connection,
                     std::iter::once(first).chain(jobs.try_iter()).take(MAX_GROUP),
+                    &changed,
                 );
             }
         })?;
-        Ok(Self(sender))
+        Ok(Self { jobs: sender, webhooks_changed })
     }
 
     /// Runs `work` in a transaction, and resolves once that is on disk.
@@ -47,14 +56,23 @@ impl Writer {
             group.failure = result.as_ref().err().cloned();
             Box::new(move |committed| drop(sender.send(committed.and(result))))
         });
-        let _ = self.0.send(job);
+        let _ = self.jobs.send(job);
         outcome.await.unwrap_or_else(|_| Err(StoreError("its writer has stopped".into())))
     }
 }
 
-fn write_group(connection: &mut Connection, jobs: impl Iterator<Item = Job>) {
-    let mut group =
-        Group { sql: connection, failure: None, counts: HashMap::new(), spends: HashMap::new() };
+fn write_group(
+    connection: &mut Connection,
+    jobs: impl Iterator<Item = Job>,
+    webhooks_changed: &Notify,
+) {
+    let mut group = Group {
+        sql: connection,
+        failure: None,
+        wakes_webhooks: false,
+        counts: HashMap::new(),
+        spends: HashMap::new(),
+    };
     let transaction =
         rusqlite::Transaction::new_unchecked(connection, TransactionBehavior::Immediate)
             .map_err(unavailable);
@@ -69,6 +87,9 @@ fn write_group(connection: &mut Connection, jobs: impl Iterator<Item = Job>) {
             transaction.and_then(|it| group.flush().and_then(|()| it.commit()).map_err(unavailable))
         }
     };
+    if group.wakes_webhooks {
+        webhooks_changed.notify_one();
+    }
     for tell in done {
         tell(committed.clone());
     }
@@ -78,6 +99,7 @@ fn write_group(connection: &mut Connection, jobs: impl Iterator<Item = Job>) {
 pub(super) struct Group<'a> {
     pub sql: &'a Connection,
     failure: Option<StoreError>,
+    pub wakes_webhooks: bool,
     /// Counters are added up here and written once.
     counts: HashMap<(ParticipantId, i16), i64>,
     spends: HashMap<(i32, ParticipantId), i64>,
@@ -94,8 +116,8 @@ impl Group<'_> {
         }
         let stored = self
             .sql
-            .prepare_cached("SELECT version, state, updated FROM tasks WHERE id = ?")?
-            .query_row([id], |row| <(i64, i16, i64)>::try_from(row))
+            .prepare_cached("SELECT version, state, updated, hooked FROM tasks WHERE id = ?")?
+            .query_row([id], |row| <(i64, i16, i64, bool)>::try_from(row))
             .optional()?;
         let version = commit.version.cast_signed();
         if stored.map_or(0, |(version, ..)| version) + 1 != version {
@@ -111,7 +133,7 @@ impl Group<'_> {
                 let (state, updated) =
                     (state_code(listing.state), listing.updated.as_microsecond());
                 self.run(
-                    "INSERT INTO tasks VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE
+                    "INSERT INTO tasks VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 0) ON CONFLICT DO UPDATE
                      SET version = ?2, state = ?4, updated = ?5, wake_at = ?6, details = ?7",
                     params![
                         id,
@@ -123,7 +145,7 @@ impl Group<'_> {
                         details
                     ],
                 )?;
-                if let Some((_, state, updated)) = stored {
+                if let Some((_, state, updated, _)) = stored {
                     self.unlist(listing, state, updated)?;
                 }
                 for participant in &listing.details.participants {
@@ -140,6 +162,11 @@ impl Group<'_> {
                     params![version, wake_at, id],
                 )?;
             }
+        }
+        if stored.is_some_and(|(.., is_hooked)| is_hooked) {
+            let sql =
+                "UPDATE webhooks SET behind = 1 WHERE task = ? AND NOT behind AND delivered < ?";
+            self.wakes_webhooks |= self.run(sql, params![id, version])? > 0;
         }
         if let Some(checkpoint) = &commit.checkpoint {
             self.run(
@@ -175,6 +202,7 @@ impl Group<'_> {
             "DELETE FROM batches WHERE task = ?",
             "DELETE FROM checkpoints WHERE task = ?",
             "DELETE FROM messages WHERE task = ?",
+            "DELETE FROM webhooks WHERE task = ?",
         ] {
             self.run(sql, params![task.0.as_bytes()])?;
         }
