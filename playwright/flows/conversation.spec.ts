@@ -117,12 +117,8 @@ test("a table of 10,000 rows arrives whole, sorts, and survives a reload", async
     name: `Order ${n}`,
     total: (n * 7919) % 10_007,
   }));
-  await harness.start({ tools: true });
-  harness.write("files/orders.json", JSON.stringify(rows));
-  model
-    .willCall("files__read_text_file", { path: harness.path("files/orders.json") })
-    .willCall("show", { view: "table", source: "r1" })
-    .willSay("There they are.");
+  model.willCall("show", { view: "table", data: rows }).willSay("There they are.");
+  await harness.start();
   await page.goto(harness.page);
   await say(page, "Show the orders.");
   await page.getByText("There they are.").waitFor();

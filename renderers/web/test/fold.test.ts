@@ -2,7 +2,7 @@
 
 import { Task } from "@a2a-js/sdk";
 import { expect, test } from "vitest";
-import { notice, reply, said, surface, text } from "@/fixture/wire";
+import { notice, part, reply, said, surface, text } from "@/fixture/wire";
 import { backfill } from "@/model/snapshot";
 import { drawn, task, writes } from "./events";
 import { Replay } from "./replay";
@@ -79,4 +79,28 @@ test("with a server that gives no order, entries stay as they were seen", () => 
     "card",
     "Done",
   ]);
+});
+
+test("an answer that such a server gives as both artifact and message shows once", () => {
+  const both = [items[0], notice("n1", "One"), reply("r1", "One")];
+  const replay = new Replay().event({ task: { ...task(both), metadata: {} } });
+  expect(texts(replay)).toEqual(["Hi", "One"]);
+});
+
+test("a server that replays old events to each subscriber leaves a card and its text alone", () => {
+  const form = surface(
+    "form",
+    [part("root", "TextField", { label: "Name", value: { path: "/name" } })],
+    { name: "" },
+  );
+  const empty = { task: { ...task([]), metadata: {} } };
+  const field = { surface: "form", component: "root" };
+  const replay = new Replay()
+    .event(empty)
+    .event(drawn(form))
+    .event({ message: notice("n1", "Done") });
+  replay.input(field, "Ada");
+  const { entries } = replay.view;
+  expect(replay.event(empty).event(drawn(form)).view.entries).toBe(entries);
+  expect(replay.value(field, "value")).toBe("Ada");
 });

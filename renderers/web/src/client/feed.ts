@@ -45,9 +45,15 @@ export class Feed {
   /** Resolves once the server has the message. Its stream then replaces the one being folded. */
   async send(message: Outgoing) {
     const controller = new AbortController();
-    const stream = this.#harness.stream(this.view.value, message, controller.signal);
+    const { sent, events: stream } = this.#harness.stream(
+      this.view.value,
+      message,
+      controller.signal,
+    );
     const first = await stream.next();
     if (first.done) throw new Failure("unreachable", "The harness hung up without an answer.");
+    // Not every server repeats a message to its sender.
+    if (sent) this.#accept({ payload: { $case: "message", value: sent } });
     this.#accept(first.value);
     if (this.#isClosed) controller.abort();
     else void this.#follow(this.#takeOver(controller), stream);

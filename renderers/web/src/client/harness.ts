@@ -81,7 +81,8 @@ export class Harness {
   }
 
   stream(task: Address, message: Outgoing, signal: AbortSignal) {
-    return this.client.sendMessageStream(this.#request(task, message, false), { signal });
+    const request = this.#request(task, message, false);
+    return { sent: request.message, events: this.client.sendMessageStream(request, { signal }) };
   }
 
   /** Sends a message whose answer is of no interest. */

@@ -110,7 +110,7 @@ export class Session {
   }
 
   isConfirmation({ id }: Surface) {
-    return this.harness.agent.guardsConfirmations && id.startsWith(CONFIRMATION_PREFIX);
+    return this.harness.agent.isOurs && id.startsWith(CONFIRMATION_PREFIX);
   }
 
   /** A surface's live state. It outlasts its row, and so does the text typed into it. */
@@ -141,7 +141,7 @@ export class Session {
     const surfaces = { [surfaceId]: dataModel };
     const failure = await this.#deliver({
       messageId: press.messageId,
-      parts: [a2uiPart({ action: press.action })],
+      parts: [this.#a2uiPart({ action: press.action })],
       metadata: dataModel ? { a2uiClientDataModel: { version: "v0.9", surfaces } } : undefined,
     });
     this.#setPress(surfaceId, failure && { ...press, failure });
@@ -151,14 +151,17 @@ export class Session {
     const task = this.feed.view.value;
     if (!task.id || isTerminal(task.state)) return;
     // The page already shows the problem, so a report that is lost costs the person nothing.
-    this.harness.notify(task, { messageId: newId(), parts: [a2uiPart({ error })] }).catch(() => {});
+    this.harness
+      .notify(task, { messageId: newId(), parts: [this.#a2uiPart({ error })] })
+      .catch(() => {});
   }
 
   #deliver(message: Outgoing): Promise<Failure | undefined> {
     const attempts = async () => {
       for (let failures = 1; ; failures++) {
         const failure = await this.feed.send(message).then(() => undefined, failureOf);
-        if (failure?.kind !== "unreachable" || failures === SEND_ATTEMPTS) return failure;
+        const mayRepeat = this.harness.agent.isOurs && failures < SEND_ATTEMPTS;
+        if (failure?.kind !== "unreachable" || !mayRepeat) return failure;
         await pause(backoff(failures));
       }
     };
@@ -195,13 +198,15 @@ export class Session {
     this.state.patch({ presses });
   }
 
+  #a2uiPart(body: JsonObject): JsonObject {
+    const message = { version: "v0.9", ...body };
+    const data = this.harness.agent.takesLoneA2ui ? message : [message];
+    return { mediaType: A2UI, metadata: { mimeType: A2UI }, data };
+  }
+
   #slot(name: string, task = this.feed.view.value.id ?? "") {
     return `${name}:${this.harness.server}:${task}`;
   }
-}
-
-function a2uiPart(message: JsonObject): JsonObject {
-  return { mediaType: A2UI, metadata: { mimeType: A2UI }, data: [{ version: "v0.9", ...message }] };
 }
 
 /** `crypto.randomUUID` is missing on a page that is served over plain HTTP. */

@@ -4,7 +4,7 @@ import type { AgentCard } from "@a2a-js/sdk";
 import { z } from "zod";
 import { childOf, itemsOf, textOf } from "./json";
 import { listOf, optionalText, text } from "./metadata";
-import { ACTIVITY, COMMANDS } from "./names";
+import { ACTIVITY, COMMANDS, STATUS } from "./names";
 
 const Command = z.object({ name: z.string(), description: text, argument_hint: text });
 export type Command = z.infer<typeof Command>;
@@ -22,8 +22,10 @@ export interface Agent extends z.infer<typeof Params> {
   readonly name: string;
   readonly description: string;
   readonly commands: readonly Command[];
-  /** The server keeps the confirmations' surface ids away from its model. */
-  readonly guardsConfirmations: boolean;
+  /** It keeps the confirmations' surface ids from its model, and ignores a repeated message. */
+  readonly isOurs: boolean;
+  /** A2UI asks for a list of messages, but the Python tiny-harness takes only a lone one. */
+  readonly takesLoneA2ui: boolean;
   /** The caller says who they are, as opposed to a credential saying it. */
   readonly takesAssertion: boolean;
 }
@@ -40,7 +42,8 @@ export function agentOf(card: AgentCard): Agent {
     description: textOf(card.description),
     suggestions: params.suggestions.length > 0 ? params.suggestions : examples,
     commands: itemsOf(Command, childOf(extension(COMMANDS)?.params, "commands")),
-    guardsConfirmations: activity !== undefined,
+    isOurs: activity !== undefined,
+    takesLoneA2ui: !activity && extension(STATUS) !== undefined,
     takesAssertion: params.auth ? params.auth === "local" : !hasSchemes,
   };
 }

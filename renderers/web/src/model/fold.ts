@@ -1,6 +1,7 @@
 // The pure fold from A2A events to the view model.
 
 import {
+  type Artifact,
   Message,
   type StreamResponse,
   type Task,
@@ -12,17 +13,19 @@ import { childOf, equal, isObject, textOf } from "./json";
 import { activityOf, Span, TaskDetails } from "./metadata";
 import { STATUS_KEY, TASK_KEY } from "./names";
 import { mergeSnapshot } from "./snapshot";
-import type { Entry, TaskView } from "./view";
+import { artifactKey, type Entry, messageKey, type TaskView } from "./view";
 
 export function fold(view: TaskView, { payload }: StreamResponse): TaskView {
   switch (payload?.$case) {
     case "task":
       return foldTask(view, payload.value);
-    case "message":
-      return edit(view, (entries) => addMessage(entries, payload.value));
+    case "message": {
+      const contextId = view.contextId || payload.value.contextId;
+      return edit({ ...view, contextId }, (entries) => addMessage(entries, payload.value));
+    }
     case "artifactUpdate": {
       const { artifact, append } = payload.value;
-      return artifact ? edit(view, (entries) => addArtifact(entries, artifact, append)) : view;
+      return artifact ? withArtifact(view, artifact, append) : view;
     }
     case "statusUpdate": {
       const { taskId, contextId, status, metadata } = payload.value;
@@ -39,6 +42,18 @@ export function foldTask(view: TaskView, task: Task): TaskView {
   return withStatus(merged, task.status, task.metadata);
 }
 
+function withArtifact(view: TaskView, artifact: Artifact, append: boolean): TaskView {
+  const add = (view: TaskView) => edit(view, (entries) => addArtifact(entries, artifact, append));
+  if (view.isOrdered) return add(view);
+  // Some servers replay old events to each subscriber, which would undo what was typed into a card.
+  const { artifactId } = artifact;
+  if (!append && equal(view.received.get(artifactId), artifact)) return view;
+  return add({
+    ...view,
+    received: new Map(view.received).set(artifactId, append ? undefined : artifact),
+  });
+}
+
 function withStatus(view: TaskView, status: TaskStatus | undefined, metadata: unknown): TaskView {
   const state = status ? taskStateToJSON(status.state).replace("TASK_STATE_", "") : view.state;
   const announced = textOf(childOf(childOf(metadata, STATUS_KEY), "sub_state"));
@@ -47,7 +62,19 @@ function withStatus(view: TaskView, status: TaskStatus | undefined, metadata: un
   const details = parsed && !equal(parsed, view.details) ? parsed : view.details;
   const next = { ...view, state, subState, details };
   const message = status?.message;
-  return message ? edit(next, (entries) => addMessage(entries, message)) : next;
+  return withoutEchoes(message ? edit(next, (entries) => addMessage(entries, message)) : next);
+}
+
+/** Other servers give an answer as an artifact and as a message, with nothing to link the two. */
+function withoutEchoes(view: TaskView): TaskView {
+  if (view.isOrdered) return view;
+  const wordsOf = (entry: Entry, prefix: string) =>
+    entry.kind === "agent" && entry.key.startsWith(prefix) && JSON.stringify(entry.contents);
+  const replies = new Set(
+    view.entries.map((entry) => wordsOf(entry, artifactKey(""))).filter(Boolean),
+  );
+  const entries = view.entries.filter((entry) => !replies.has(wordsOf(entry, messageKey(""))));
+  return entries.length < view.entries.length ? { ...view, entries } : view;
 }
 
 function withActivity(view: TaskView, metadata: unknown): TaskView {

@@ -1,11 +1,13 @@
 // The identifiers that the wire fixes.
 
+const EXTENSIONS = "https://madarauchiha-314.github.io/tiny-harness/a2a/ext";
 const NAMESPACE = "io.github.madarauchiha-314.tiny-harness";
 
 export const TASK_KEY = `${NAMESPACE}/task`;
 export const STATUS_KEY = `${NAMESPACE}/status`;
 export const ACTIVITY = "urn:tiny-harness:activity:v1";
-export const COMMANDS = "https://madarauchiha-314.github.io/tiny-harness/a2a/ext/commands/v1";
+export const COMMANDS = `${EXTENSIONS}/commands/v1`;
+export const STATUS = `${EXTENSIONS}/status/v1`;
 
 export const A2UI = "application/a2ui+json";
 export const A2UI_ALIAS = "application/json+a2ui";

@@ -9,7 +9,7 @@ import { CONFIRMATION_PREFIX } from "./names";
 import { sameSurface } from "./surface";
 import { artifactKey, type Entry, messageKey, spanKey, type TaskView } from "./view";
 
-type Transcript = Pick<TaskView, "entries" | "trace" | "complete" | "unverified">;
+type Transcript = Pick<TaskView, "entries" | "trace" | "isOrdered" | "complete" | "unverified">;
 
 const OrderItem = z.union([
   z.object({ messageId: z.string() }).transform(({ messageId }) => messageKey(messageId)),
@@ -36,7 +36,9 @@ export function mergeSnapshot(view: TaskView, task: Task): Transcript {
   let kept: readonly Entry[] = [];
   if (!isOrdered) {
     // The order in which this client saw things is the only one there is.
-    kept = view.entries.filter((entry) => entry.kind !== "surface" || incoming.has(entry.key));
+    const isDeleted = ({ kind, key }: Entry) =>
+      kind === "surface" && task.artifacts.length > 0 && !incoming.has(key);
+    kept = view.entries.filter((entry) => !isDeleted(entry));
   } else if (isPartial) {
     kept = before(view.entries, incoming);
     for (const { key } of kept) if (!incoming.has(key)) unverified.add(key);
@@ -45,6 +47,7 @@ export function mergeSnapshot(view: TaskView, task: Task): Transcript {
   return {
     entries: unlessSame(view.entries, [...merged.values()]),
     trace: mergeTraces(isOrdered && !isPartial ? [] : view.trace, trace),
+    isOrdered,
     complete: view.complete || !isPartial,
     unverified,
   };
@@ -61,6 +64,7 @@ export function backfill(view: TaskView, task: Task): Transcript {
   return {
     entries: [...entries.values()].filter(({ kind }) => kind !== "missing"),
     trace: mergeTraces(trace, view.trace),
+    isOrdered: view.isOrdered,
     complete: true,
     unverified: new Set(),
   };

@@ -58,6 +58,10 @@ export interface TaskView {
   readonly details: TaskDetails;
   readonly entries: readonly Entry[];
   readonly trace: readonly Span[];
+  /** Whether the server says in which order its messages and artifacts came. */
+  readonly isOrdered: boolean;
+  /** Where it does not: the artifacts that last came whole, by id. */
+  readonly received: ReadonlyMap<string, unknown>;
   /** Whether `entries` reaches back to the start of the task. */
   readonly complete: boolean;
   /** Keys of entries that the latest snapshot did not carry, so they may be out of date. */
@@ -68,6 +72,8 @@ export const NO_TASK: TaskView = {
   details: TaskDetails.parse({}),
   entries: [],
   trace: [],
+  isOrdered: false,
+  received: new Map(),
   complete: false,
   unverified: new Set(),
 };

@@ -18,6 +18,8 @@ import type { Column } from "./api";
 import { formatValue, isNumeric } from "./format";
 import { type Sort, sortedPlaces } from "./rows";
 
+const LONGEST_CELL = 300;
+
 interface Props {
   label: string;
   rows: readonly unknown[];
@@ -87,7 +89,7 @@ export function PagedTable({ label, rows, columns, pageSize = 10, caption, actio
                       text.length > 28 ? "min-w-52 wrap-anywhere" : "whitespace-nowrap",
                     )}
                   >
-                    {text}
+                    {text.length > LONGEST_CELL ? <LongCell text={text} /> : text}
                   </TableCell>
                 );
               })}
@@ -156,5 +158,22 @@ function SortingHead({ column, direction, onSort }: HeadProps) {
         <Icon className={cn("size-3 shrink-0", !direction && "opacity-50")} />
       </button>
     </TableHead>
+  );
+}
+
+function LongCell({ text }: { text: string }) {
+  const [isWhole, setWhole] = useState(false);
+  return (
+    <>
+      {isWhole ? text : `${text.slice(0, LONGEST_CELL).toWellFormed()}…`}{" "}
+      <button
+        type="button"
+        className="text-brand underline"
+        aria-expanded={isWhole}
+        onClick={() => setWhole(!isWhole)}
+      >
+        {isWhole ? "Show less" : "Show all"}
+      </button>
+    </>
   );
 }
