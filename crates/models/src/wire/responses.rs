@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 
 use super::{Decoder, Prompt, Wire, chat::CachedTokens, declaration, with_extra};
 use crate::{
-    concession::Concession,
     failure::{Cause, Failure},
     reply::{Extra, Progress, Reply, Slot},
     turns::{Part, Turn, arguments_text, legal_id, legal_name},
@@ -50,8 +49,8 @@ impl Wire for Responses {
                 })),
             }
         }
-        let reasons =
-            !prompt.model.starts_with("gpt-4") && !prompt.concessions.contains(&Concession::Replay);
+        // The models that cannot reason refuse the request for it.
+        let reasons = !prompt.model.contains("gpt-4");
         let mut body = json!({
             "model": prompt.model,
             "stream": true,
