@@ -1,6 +1,7 @@
 //! Ways to time work, with the server's CPU beside the clock.
 
 use std::{
+    fs::File,
     io::Write,
     iter::Sum,
     time::{Duration, Instant},
@@ -8,6 +9,7 @@ use std::{
 
 use anyhow::Result;
 use futures::future::try_join_all;
+use tempfile::TempDir;
 
 use crate::{
     http::Connection,
@@ -94,14 +96,23 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     values[values.len() / 2]
 }
 
-/// What it takes to append a page and make it durable, on the servers' disk.
-pub fn fsync_millis() -> Result<f64> {
-    let folder = scratch()?;
-    let mut file = std::fs::File::create(folder.path().join("fsync"))?;
-    let times = (0..101).map(|_| {
+/// A file on the servers' disk, to time that disk with.
+pub struct Disk {
+    file: File,
+    _folder: TempDir,
+}
+
+impl Disk {
+    pub fn new() -> Result<Self> {
+        let folder = scratch()?;
+        Ok(Self { file: File::create(folder.path().join("fsync"))?, _folder: folder })
+    }
+
+    /// What it takes to append a page and make it durable.
+    pub fn fsync_millis(&mut self) -> Result<f64> {
         let began = Instant::now();
-        file.write_all(&[1; 4096])?;
-        file.sync_data().map(|()| millis(began.elapsed()))
-    });
-    Ok(median(times.collect::<Result<Vec<_>, _>>()?))
+        self.file.write_all(&[1; 4096])?;
+        self.file.sync_data()?;
+        Ok(millis(began.elapsed()))
+    }
 }

@@ -4,7 +4,10 @@
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use crate::report::{Line, Target};
+use crate::report::{
+    Line,
+    Target::{self, AtMost, Within},
+};
 
 #[derive(Deserialize)]
 struct Probe {
@@ -34,7 +37,14 @@ struct Peer {
 }
 
 /// What must be reached, and the goal, for a row whose name holds the words.
-const TARGETS: &[(&str, Target, Option<Target>)] = &[];
+const TARGETS: &[(&str, Target, Option<Target>)] = &[
+    ("Validating the 43", AtMost(1.0 / 2.0), Some(AtMost(1.0 / 5.0))),
+    ("Output tokens", AtMost(1.0 / 40.0), Some(AtMost(1.0 / 100.0))),
+    ("teach the model", Within(3000.0), Some(Within(1500.0))),
+    ("BM25", AtMost(3.0), None),
+    ("key press", Within(8.0), None),
+    ("gzipped JavaScript", Within(350.0), Some(Within(250.0))),
+];
 
 pub fn read(results: &str) -> Result<Vec<Line>> {
     let read = |text| serde_json::from_str(text).with_context(|| format!("a probe printed {text}"));

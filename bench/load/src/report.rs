@@ -4,7 +4,10 @@ use std::fs;
 
 use anyhow::Result;
 
-use crate::{Bench, measure::fsync_millis};
+use crate::{
+    Bench,
+    measure::{Disk, median},
+};
 
 /// A measured value, and the server's CPU time in microseconds for each unit of that work.
 #[derive(Clone, Copy)]
@@ -48,7 +51,7 @@ impl Line {
     /// A cost at a large size, against the same at a small one.
     pub fn growth<F: Into<Figure>>(work: &str, unit: &str, sizes: [(usize, F); 2]) -> Self {
         let [(small, at_small), (large, at_large)] = sizes;
-        Self::new(format!("Growth: {work}, at {}", number(large as f64)), unit, at_large)
+        Self::new(format!("{work}: at {}", number(large as f64)), unit, at_large)
             .against(format!("at {}", number(small as f64)), at_small)
             .must(Target::AtMost(1.5))
     }
@@ -104,7 +107,9 @@ pub fn print(bench: &Bench, lines: &[Line]) -> Result<()> {
     let model = cpus.lines().find_map(|line| line.strip_prefix("model name")?.split_once(": "));
     let (model, cores) =
         (model.map_or("CPU", |(_, name)| name), std::thread::available_parallelism()?);
-    println!("{model}, {cores} cores, {} ms for an fsync.", number(fsync_millis()?));
+    let mut disk = Disk::new()?;
+    let fsync = median((0..101).map(|_| disk.fsync_millis()).collect::<Result<Vec<_>>>()?);
+    println!("{model}, {cores} cores, {} ms for an fsync.", number(fsync));
     println!("CPU is the server's, for each unit of the work.");
     if bench.quick {
         println!("This is a quick run at a tenth of the sizes, so its figures mean little.");

@@ -87,9 +87,9 @@ fn crates_with_a_probe() -> Result<Vec<String>> {
 
 /// Runs one probe, and adds the JSON lines that it prints to `results`.
 fn probe(name: &str, is_quick: bool, harness: &Path, results: &mut String) -> Result {
+    setup::node_modules(".")?;
     let mut probe = if name == WEB_PROBE {
         setup::programs(&[CHROMIUM])?;
-        setup::node_modules(".")?;
         command("npm run --silent speed")
     } else {
         let profile = if is_quick { "dev" } else { "release" };

@@ -18,6 +18,7 @@ use crate::{
 const LIMITS: &str = "[limits]
 messages_per_minute = 100_000_000
 daily_tokens = 1_000_000_000_000
+agent_daily_tokens = 1_000_000_000_000
 ";
 
 pub async fn bindings(bench: &Bench) -> Result<Vec<Line>> {

@@ -22,7 +22,7 @@ pub async fn long_reply(bench: &Bench) -> Result<Vec<Line>> {
         anyhow::Ok((count, streams::replies(bench, &server, count).await?.cpu_micros_each()))
     };
     let sizes = [at(bench.size(2000)).await?, at(bench.size(20_000)).await?];
-    Ok(vec![Line::growth("server CPU per token, by tokens in the reply", "µs", sizes)])
+    Ok(vec![Line::growth("Server CPU per token, by tokens in the reply", "µs", sizes)])
 }
 
 pub async fn long_task(bench: &Bench) -> Result<Vec<Line>> {
@@ -57,8 +57,8 @@ pub async fn long_task(bench: &Bench) -> Result<Vec<Line>> {
     };
     let (small, large) = (at(bench.size(100)).await?, at(bench.size(1000)).await?);
     Ok(vec![
-        Line::growth("a turn, by turns of history", "ms", [small.0, large.0]),
-        Line::growth("opening a task after a restart, by turns", "ms", [small.1, large.1]),
+        Line::growth("A turn, by turns of history", "ms", [small.0, large.0]),
+        Line::growth("Opening a task after a restart, by turns", "ms", [small.1, large.1]),
     ])
 }
 
@@ -92,7 +92,7 @@ pub async fn many_tasks(bench: &Bench) -> Result<Vec<Line>> {
     let small = bench.size(bench.size(10_000));
     let (small, large) = (at(small).await?, at(small * 10).await?);
     Ok(vec![
-        Line::growth("a page of ListTasks, by stored tasks", "ms", [small.0, large.0]),
-        Line::growth("start-up, by stored tasks", "ms", [small.1, large.1]),
+        Line::growth("A page of ListTasks, by stored tasks", "ms", [small.0, large.0]),
+        Line::growth("Start-up, by stored tasks", "ms", [small.1, large.1]),
     ])
 }

@@ -10,7 +10,7 @@ use crate::{
     Bench,
     a2a::{Task, text_part},
     http::{Connection, Events},
-    measure::{Sample, fsync_millis, median, millis, trials},
+    measure::{Disk, Sample, median, millis, trials},
     provider::{self, Provider},
     report::{Line, Target::Within},
     server::Server,
@@ -25,6 +25,8 @@ pub async fn first_token(bench: &Bench) -> Result<Vec<Line>> {
     let mut through = server.connect().await?;
     let chat = json!({ "stream": true, "messages": [{ "role": "user", "content": "1" }] });
 
+    // The disk's speed drifts, so it is timed between the trials.
+    let mut disk = Disk::new()?;
     let delay = async || {
         let began = Instant::now();
         let mut events = Events::new(direct.post(provider::PATH, chat.to_string()).await?);
@@ -36,11 +38,14 @@ pub async fn first_token(bench: &Bench) -> Result<Vec<Line>> {
         let mut events = through.stream("1", None).await?;
         events.chunk(0).await?;
         let added = millis(began.elapsed()) - millis(alone);
-        events.finish().await.map(|()| added)
+        events.finish().await?;
+        Ok((added, disk.fsync_millis()?))
     };
-    let added = median(trials(bench.size(500), delay).await?);
-    let fsync = fsync_millis()?;
-    let line = Line::new("Delay added to a model's first token, median", "ms", added);
+    let (added, fsyncs): (Vec<_>, Vec<_>) =
+        trials(bench.size(500), delay).await?.into_iter().unzip();
+    let (added, fsync) = (median(added), median(fsyncs));
+    let line = Line::new("Delay added to a model's first token, median", "ms", added)
+        .against("one fsync", fsync);
     Ok(vec![line.must(Within(fsync + 4.0)).goal(Within(fsync + 1.0))])
 }
 
