@@ -73,7 +73,8 @@ fn touches_documents(event: &Event) -> bool {
     };
     match event.kind {
         EventKind::Access(_) => false,
-        EventKind::Modify(ModifyKind::Data(_)) => event.paths.iter().any(is_read),
+        EventKind::Modify(ModifyKind::Name(_)) => true,
+        EventKind::Modify(_) => event.paths.iter().any(|path| is_read(path) || path.is_dir()),
         _ => true,
     }
 }

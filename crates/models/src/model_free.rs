@@ -6,9 +6,9 @@ use serde_json::json;
 use crate::synthetic::{call, say};
 
 /// Says that no model is connected, and how to connect one.
-pub const NO_MODEL_NOTICE: &str = "No model is connected. To connect one, set `OPENAI_API_KEY`, \
-    `ANTHROPIC_API_KEY` or `GEMINI_API_KEY`, or add a `[model]` section to `tiny-harness.toml`, \
-    and start again.";
+pub const NO_MODEL_NOTICE: &str = "No model is connected. To connect one, set OPENAI_API_KEY, \
+    ANTHROPIC_API_KEY or GEMINI_API_KEY, or add a [model] section to tiny-harness.toml, and start \
+    again.";
 
 const SEARCH: &str = "search_knowledge";
 const MOST_PASSAGES: usize = 3;
@@ -38,9 +38,7 @@ impl Model for ModelFree {
             Some(Item::Results(results)) => {
                 results.iter().map(report).collect::<Vec<_>>().join("\n\n")
             }
-            _ => {
-                "There are no documents to search. `/help` lists what works without a model.".into()
-            }
+            _ => "There are no documents to search. /help lists what works without a model.".into(),
         };
         let has_said_so = request.history.iter().any(
             |item| matches!(item, Item::Assistant(output) if output.text.ends_with(NO_MODEL_NOTICE)),
@@ -54,14 +52,13 @@ impl Model for ModelFree {
 
 fn report(result: &ToolResult) -> String {
     if result.is_error {
-        format!("`{}` failed:\n\n{}", result.name, block_quote(&result.content))
+        format!("{} failed: {}", result.name, result.content)
     } else if !result.citations.is_empty() {
         cite(&result.citations)
     } else if result.name == SEARCH {
-        "Nothing in the documents matches that. Try other words, or `/help` for the commands."
-            .into()
+        "Nothing in the documents matches that. Try other words, or /help for the commands.".into()
     } else {
-        format!("`{}` is done.", result.name)
+        format!("{} is done.", result.name)
     }
 }
 
@@ -69,21 +66,37 @@ fn cite(citations: &[Citation]) -> String {
     let (mut sections, mut quoted) = (Vec::new(), 0);
     for Citation { n, passage } in citations.iter().take(MOST_PASSAGES) {
         let title = if passage.title.is_empty() { &passage.source } else { &passage.title };
-        let title = without_markers(&title.replace('*', "\\*"));
+        let title = without_markers(title);
         quoted += passage.text.len();
-        sections.push(if sections.is_empty() || quoted <= QUOTED_BYTES {
-            format!("**{title}** [{n}]\n\n{}", block_quote(&without_markers(&passage.text)))
+        // Another document often shares only a word with the question, so it is merely named.
+        let goes_on = passage.source == citations[0].passage.source && quoted <= QUOTED_BYTES;
+        sections.push(if sections.is_empty() || goes_on {
+            format!("From {title} [{n}]:\n\n{}", reflow(&without_markers(&passage.text)))
         } else {
-            format!("See also **{title}** [{n}]")
+            format!("See also {title} [{n}].")
         });
     }
     sections.join("\n\n")
 }
 
-fn block_quote(text: &str) -> String {
-    let lines: Vec<_> =
-        text.lines().map(|line| format!("> {line}").trim_end().to_owned()).collect();
-    lines.join("\n")
+/// Joins the lines that an author wrapped, since a renderer may show the answer as plain text.
+fn reflow(text: &str) -> String {
+    let (mut out, mut in_code, mut is_open) = (String::new(), false, false);
+    for line in text.lines() {
+        let words = line.trim();
+        let is_fence = words.starts_with("```");
+        in_code ^= is_fence;
+        let is_prose = !(in_code || is_fence || words.is_empty() || words.starts_with(['|', '#']));
+        let marker = words.trim_start_matches(|c: char| c.is_ascii_digit());
+        let is_item = ["- ", "* ", "+ ", "> ", ". ", ") "].iter().any(|m| marker.starts_with(m));
+        out.extend(if is_open && is_prose && !is_item { [" ", words] } else { ["\n", line] });
+        is_open = is_prose;
+    }
+    // A passage may end inside a block of code, which must not swallow the rest of the answer.
+    if in_code {
+        out.push_str("\n```");
+    }
+    out.trim_start().to_owned()
 }
 
 /// A document's own `[2]` would read as a citation, so outside code it becomes `(2)`.

@@ -52,7 +52,8 @@ async fn turn(history: &mut Vec<Item>, question: &str, texts: &[&str]) -> String
     assert_eq!(search.calls(), [("search_knowledge", &*json!({ "query": question }).to_string())]);
 
     let citations = texts.iter().zip(4..).map(|(text, n)| {
-        let (source, title) = ("docs/returns.md".into(), "Returns".into());
+        let source = if text.starts_with("Elsewhere") { "docs/more.md" } else { "docs/returns.md" };
+        let (source, title) = (source.into(), "Returns".into());
         Citation {
             n,
             passage: Passage { source, title, text: (*text).into(), readers: None }.into(),
@@ -77,13 +78,17 @@ async fn without_a_model_the_answer_quotes_passages_and_says_so_once() {
     let mut history = Vec::new();
     let long = "word ".repeat(300);
     let first = turn(&mut history, "Hammocks?", &["Forty days.[5]\n\nSee `days[5]`.", &long]).await;
-    let quoted =
-        "**Returns** [4]\n\n> Forty days.(5)\n>\n> See `days[5]`.\n\nSee also **Returns** [5]";
+    let quoted = "From Returns [4]:\n\nForty days.(5)\n\nSee `days[5]`.\n\nSee also Returns [5].";
     assert_eq!(first, format!("{quoted}\n\n{}", models::NO_MODEL_NOTICE));
 
     assert_eq!(
         turn(&mut history, "Lanterns?", &["Ten days."]).await,
-        "**Returns** [4]\n\n> Ten days."
+        "From Returns [4]:\n\nTen days."
+    );
+    let three = turn(&mut history, "Benches?", &["One.", "Two.", "Elsewhere.", "Four."]).await;
+    assert_eq!(
+        three,
+        "From Returns [4]:\n\nOne.\n\nFrom Returns [5]:\n\nTwo.\n\nSee also Returns [6]."
     );
     assert!(turn(&mut history, "Zebras?", &[]).await.starts_with("Nothing in the documents"));
 }
@@ -92,4 +97,12 @@ async fn without_a_model_the_answer_quotes_passages_and_says_so_once() {
 async fn without_documents_either_it_says_how_to_connect_one() {
     let round = run(&*model("none"), ask("Hello")).await.unwrap();
     assert!(round.calls().is_empty() && round.text().ends_with(models::NO_MODEL_NOTICE));
+}
+
+#[tokio::test]
+async fn wrapped_prose_is_joined_and_other_lines_are_not() {
+    let passage = "Bring\nit back:\n- boxed,\n  dry\n2. paid\n| a |\n| b |\n```\none\ntwo";
+    let answer = turn(&mut Vec::new(), "How?", &[passage]).await;
+    let quoted = "Bring it back:\n- boxed, dry\n2. paid\n| a |\n| b |\n```\none\ntwo\n```\n\n";
+    assert!(answer.contains(quoted), "{answer}");
 }
