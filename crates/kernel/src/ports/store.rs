@@ -28,6 +28,7 @@ pub trait Store: Send + Sync {
 
     async fn list(&self, query: &Query) -> Result<Page, StoreError>;
 
+    /// Leaves out the tasks whose owner is another node that is alive.
     async fn due(&self, now: Timestamp) -> Result<Due, StoreError>;
 
     /// Removes a task and all that is stored about it, if it is still at `version`.
@@ -36,13 +37,45 @@ pub trait Store: Send + Sync {
     /// A secret that is made with the store and never changes.
     fn signing_key(&self) -> &[u8];
 
-    /// This process, among those that use the store.
+    /// This process, among those that use the store. Once the others have given it up for dead,
+    /// its appends are refused as conflicts, and it goes on under a new id.
     fn node(&self) -> NodeId;
 
     /// Whether another node may still be working. A store with one server at a time says no.
     async fn is_alive(&self, _node: NodeId) -> Result<bool, StoreError> {
         Ok(false)
     }
+
+    /// Present when other nodes may be serving the same tasks.
+    fn cluster(&self) -> Option<&dyn Cluster> {
+        None
+    }
+}
+
+/// The longest text that [`Cluster::whisper`] carries.
+pub const MAX_WHISPER_BYTES: usize = 7_800;
+
+/// How the nodes of one store hear from each other. Nothing that is said here is stored.
+#[async_trait]
+pub trait Cluster: Send + Sync {
+    /// The next thing that this node should know. It has one caller.
+    async fn signal(&self) -> Signal;
+
+    /// Tells every other node, in order, and after the commits that this one has made so far.
+    /// The text holds no zero byte.
+    fn whisper(&self, task: TaskId, text: String);
+
+    /// Ends this node's lease for good, so that the others need not wait for it to run out.
+    async fn leave(&self);
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Signal {
+    /// Another process has appended to the task, or purged it.
+    Moved(TaskId),
+    Whisper(TaskId, String),
+    /// Signals have been lost, or this node has a new id. It follows every loss.
+    Missed,
 }
 
 #[derive(Debug, Clone)]

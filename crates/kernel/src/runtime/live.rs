@@ -1,9 +1,10 @@
 //! The part of a round that watchers have seen and the disk has not, and how commits supersede it.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{borrow::Cow, collections::HashMap, sync::Arc};
 
 use a2ui::{Draft, Surface};
 use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 
 use super::{Activity, Update};
 use crate::{
@@ -20,10 +21,20 @@ pub(crate) struct Live {
     drafts: HashMap<usize, Draft>,
     /// The cards that have begun to appear, and the draft that draws each.
     shown: IndexMap<String, usize>,
+    /// The round's deltas, one to a line. It is kept only where another node may ask for it.
+    pub journal: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Delta<'a> {
+    Text(Cow<'a, str>),
+    Draw(usize, Cow<'a, str>),
+    Restart,
 }
 
 impl Live {
     pub(crate) fn write(&mut self, number: u32, text: String) -> Update {
+        self.record(&Delta::Text(text.as_str().into()));
         self.text.push_str(&text);
         let append = self.reply.replace(number) == Some(number);
         Update::Reply { number, text, append, last: false }
@@ -37,6 +48,7 @@ impl Live {
         delta: &str,
         updates: &mut Vec<Update>,
     ) {
+        self.record(&Delta::Draw(index, delta.into()));
         let draft = self.drafts.entry(index).or_default();
         for message in task.with_canvas(|canvas| draft.push(delta, canvas)) {
             let id = message.surface_id().to_owned();
@@ -60,11 +72,29 @@ impl Live {
 
     /// Takes back all that the round has shown, as it is starting again.
     pub(crate) fn restart(&mut self, updates: &mut Vec<Update>) {
+        self.record(&Delta::Restart);
         self.text.clear();
         if let Some(number) = self.reply {
             updates.push(Update::Reply { number, text: String::new(), append: false, last: false });
         }
         self.withdraw_drafts(updates);
+    }
+
+    /// Shows whole lines of another node's journal.
+    pub(crate) fn replay(
+        &mut self,
+        task: &Task,
+        round: u32,
+        lines: &str,
+        updates: &mut Vec<Update>,
+    ) {
+        for delta in lines.lines().flat_map(serde_json::from_str) {
+            match delta {
+                Delta::Text(text) => updates.push(self.write(round, text.into_owned())),
+                Delta::Draw(index, delta) => self.draw(task, index, &delta, updates),
+                Delta::Restart => self.restart(updates),
+            }
+        }
     }
 
     /// The entries that a snapshot has beyond those in the log.
@@ -126,6 +156,15 @@ impl Live {
             updates.push(Update::Status { status: after.clone(), details, activity: None });
         }
         updates
+    }
+
+    fn record(&mut self, delta: &Delta) {
+        if let Some(journal) = &mut self.journal
+            && let Ok(line) = serde_json::to_string(delta)
+        {
+            journal.push_str(&line);
+            journal.push('\n');
+        }
     }
 
     fn finish_reply(&mut self, number: u32, text: &str) -> Option<Update> {

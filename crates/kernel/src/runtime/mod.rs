@@ -9,6 +9,7 @@ mod loaded;
 mod owner;
 mod owners;
 pub mod records;
+mod relay;
 mod round;
 mod update;
 

@@ -1,5 +1,7 @@
 //! The one place where a task changes: decide, commit, publish, and then act.
 
+mod peers;
+
 use std::{
     sync::Arc,
     time::{Duration, Instant},
@@ -8,6 +10,7 @@ use std::{
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::task::AbortOnDropHandle;
 
+use self::peers::Peers;
 use super::{
     Update, Watch,
     effects::{self, Effect},
@@ -18,7 +21,7 @@ use super::{
     round::Round,
 };
 use crate::{
-    Batch, Event, ParticipantId, ProposalId, Refusal, Snapshot, Stage, Status, TaskId,
+    Batch, Event, NodeId, ParticipantId, ProposalId, Refusal, Snapshot, Stage, Status, TaskId,
     decide::{Command, Decision, Rejection},
     ports::{AppendError, Commit, Committed, LoadFrom, Spend, Store, StoreError},
     task::{Change, RECENT, to_json},
@@ -28,6 +31,11 @@ pub(super) enum Mail {
     /// Without a reply, the command is tried until it is stored.
     Command(Command, Option<Reply>),
     Open(Option<ParticipantId>, Reply),
+    /// Another process has changed the task.
+    Moved,
+    /// The same, or not; and whispers may have been lost.
+    Missed,
+    Whisper(String),
     Stop,
 }
 
@@ -64,9 +72,13 @@ pub(super) struct Owner {
     waiting: Vec<Reply>,
     /// An effect stays here until it is no longer wanted, so it never runs twice.
     effects: Vec<(Effect, Option<AbortOnDropHandle<()>>)>,
+    /// The id that this node had when it started them.
+    node: NodeId,
     round: Option<Round>,
     /// The newest turn that has waited for tool servers to start.
     awaited_tools: u32,
+    /// Present in a cluster.
+    peers: Option<Box<Peers>>,
 }
 
 impl Owner {
@@ -86,6 +98,8 @@ impl Owner {
         let mut owner = Self {
             stale: (idle.is_none() && !is_new).then_some(u64::MAX),
             loaded: idle.unwrap_or_else(|| Loaded::unborn(id)),
+            node: store.node(),
+            peers: store.cluster().map(|_| Box::new(Peers::checked())),
             owners,
             live: Live::default(),
             feed: Feed::default(),
@@ -100,6 +114,9 @@ impl Owner {
                 // Boxed, so that an owner which only waits is small.
                 Box::pin(owner.take(mail)).await;
             }
+            if owner.peers.is_some() {
+                Box::pin(owner.tend_peers()).await;
+            }
             if owner.is_idle() && owner.owners.retire(id, &mailbox) {
                 break;
             }
@@ -111,7 +128,11 @@ impl Owner {
     }
 
     fn is_idle(&self) -> bool {
-        self.effects.is_empty() && self.waiting.is_empty() && !self.feed.is_watched()
+        self.effects.is_empty() && self.waiting.is_empty() && !self.is_watched()
+    }
+
+    fn is_watched(&self) -> bool {
+        self.feed.is_watched() || self.peers.as_ref().is_some_and(|peers| peers.holds_callers())
     }
 
     /// Waits for something to happen. The model's tokens are published on the way.
@@ -127,6 +148,7 @@ impl Owner {
             mail = mailbox.recv() => return mail,
             ready = round => ready,
             () = self.feed.departure() => return None,
+            () = Peers::impatience(self.peers.as_deref()) => return None,
         };
         let mut updates = Vec::with_capacity(ready.len());
         let end = self.round.as_mut()?.take(ready, &self.loaded.task, &mut self.live, &mut updates);
@@ -151,9 +173,15 @@ impl Owner {
                 (_, None) => {}
             },
             Mail::Open(viewer, reply) => match self.admit(viewer.as_ref()).await {
-                Ok(()) => self.answer(reply).await,
+                Ok(()) => match &mut self.peers {
+                    Some(peers) => peers.hold(reply),
+                    None => self.answer(reply).await,
+                },
                 Err(refusal) => drop(reply.sender.send(Err(refusal.into()))),
             },
+            Mail::Moved => self.take_news(false).await,
+            Mail::Missed => self.take_news(true).await,
+            Mail::Whisper(text) => self.hear(&text),
             Mail::Stop => {
                 self.round = None;
                 self.effects.retain(|(effect, _)| matches!(effect, Effect::Write(_)));
@@ -182,6 +210,12 @@ impl Owner {
                 continue;
             }
             if events.is_empty() {
+                // No append will show whether this was decided on all that is stored. The sweep
+                // wakes every running task, and for those the next append is soon enough.
+                let is_sweep = matches!(command, Command::Wake) && !self.effects.is_empty();
+                if !is_sweep && self.check_store().await.map_err(Refusal::from)? {
+                    continue;
+                }
                 self.act(&[]);
                 return result;
             }
@@ -248,6 +282,7 @@ impl Owner {
             self.catch_up().await?;
         }
         self.stale = None;
+        self.note_checked();
         if self.loaded.task.version == 0 {
             self.effects.clear();
             self.round = None;
@@ -309,7 +344,12 @@ impl Owner {
         if let Some(expiry) = task.next_expiry() {
             owners.wake_by(expiry);
         }
-        let is_ours = task.owner == Some(owners.setup.ports.store.node());
+        let node = owners.setup.ports.store.node();
+        if std::mem::replace(&mut self.node, node) != node {
+            // What a node began before it lost its lease counts no more than if it had crashed.
+            self.effects.clear();
+        }
+        let is_ours = task.owner == Some(node);
         let wanted = if is_ours { effects::wanted(task) } else { Vec::new() };
         self.effects.retain(|(effect, _)| wanted.contains(effect));
         if !self.effects.iter().any(|(effect, _)| matches!(effect, Effect::Round(_))) {
@@ -349,7 +389,8 @@ impl Owner {
 
     fn dismiss_callers(&mut self, refusal: &Refusal) {
         self.feed.close(Err(refusal.clone()));
-        for reply in self.waiting.drain(..) {
+        let held = self.peers.iter_mut().flat_map(|peers| peers.release());
+        for reply in self.waiting.drain(..).chain(held) {
             let _ = reply.sender.send(Err(refusal.clone().into()));
         }
     }
@@ -359,6 +400,9 @@ impl Owner {
             return Err(Refusal::Stopping);
         }
         self.refresh().await?;
+        if self.check_store().await? {
+            self.act(&[]);
+        }
         let task = &self.loaded.task;
         let is_on_it = viewer.is_none_or(|viewer| task.details.participant(viewer).is_some());
         if task.version > 0 && is_on_it { Ok(()) } else { Err(Refusal::NotFound) }

@@ -21,10 +21,13 @@ use super::{
 use crate::{
     ParticipantId, Refusal, TaskId,
     decide::{Command, Rejection},
+    ports::Signal,
     setup::Setup,
 };
 
 pub(super) const RETRY_PAUSE: Duration = Duration::from_secs(1);
+/// How often a node of a cluster looks for the tasks of those that have died.
+const SWEEP_PAUSE: Duration = Duration::from_secs(2);
 const IDLE_BYTES: u64 = 32 << 20;
 
 pub(super) struct Owners {
@@ -131,8 +134,15 @@ impl Owners {
         self.stopping.load(Ordering::Relaxed)
     }
 
-    /// Resolves when every owner has finished its writes and gone.
+    /// Resolves when every owner has finished its writes and gone, and other nodes may take over.
     pub(super) async fn stop(&self) {
+        self.retire_all().await;
+        if let Some(cluster) = self.setup.ports.store.cluster() {
+            cluster.leave().await;
+        }
+    }
+
+    async fn retire_all(&self) {
         {
             let mailboxes = self.mailboxes.lock();
             self.stopping.store(true, Ordering::Relaxed);
@@ -155,8 +165,39 @@ impl Owners {
         }
     }
 
-    /// Wakes what a crash left unfinished, and from then on each proposal as it expires.
+    /// Wakes the tasks that are due, and those that other nodes have news for, until it is stopped.
     pub(super) async fn keep_time(self: Arc<Self>) {
+        tokio::select! {
+            biased;
+            () = self.ring_alarms() => {}
+            () = self.pass_on_signals() => {}
+        }
+    }
+
+    /// A task without an owner here needs no news: the next one will check the store.
+    async fn pass_on_signals(&self) {
+        let Some(cluster) = self.setup.ports.store.cluster() else {
+            return std::future::pending().await;
+        };
+        loop {
+            let (task, mail) = match cluster.signal().await {
+                Signal::Moved(task) => (task, Mail::Moved),
+                Signal::Whisper(task, text) => (task, Mail::Whisper(text)),
+                Signal::Missed => {
+                    for mailbox in self.mailboxes.lock().values() {
+                        let _ = mailbox.send(Mail::Missed);
+                    }
+                    continue;
+                }
+            };
+            if let Some(mailbox) = self.mailboxes.lock().get(&task) {
+                let _ = mailbox.send(mail);
+            }
+        }
+    }
+
+    /// Wakes what a crash left unfinished, and from then on each proposal as it expires.
+    async fn ring_alarms(self: &Arc<Self>) {
         self.wake_by(Timestamp::UNIX_EPOCH);
         while !self.is_stopping() {
             let (alarm, now) = (*self.alarm.lock(), self.setup.now());
@@ -188,8 +229,9 @@ impl Owners {
                 now.checked_add(RETRY_PAUSE).ok()
             }
         };
-        if let Some(next) = next {
-            self.wake_by(next);
+        let sweep = self.setup.ports.store.cluster().and(now.checked_add(SWEEP_PAUSE).ok());
+        for at in next.into_iter().chain(sweep) {
+            self.wake_by(at);
         }
     }
 }
