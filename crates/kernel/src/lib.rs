@@ -18,7 +18,7 @@ mod text;
 mod toolbox;
 
 pub use self::{
-    decide::SlashCommand,
+    decide::{SlashCommand, is_reserved_name},
     ids::{ContextId, MessageId, NodeId, ParticipantId, ProposalId, TaskId},
     limits::Limits,
     period::Period,
@@ -26,9 +26,10 @@ pub use self::{
     runtime::{Activity, Burst, Harness, Update, Wait, Watch, records},
     setup::{Clock, Ports, Settings},
     task::{
-        Batch, Body, Details, Entry, EntryId, Event, FailureCode, Guarded, Heard, Kind, Lifecycle,
-        Mandate, Message, Origin, Participant, Plan, Proposal, Question, Read, Role, Snapshot,
-        Stage, State, Status, Step, StepState, SubTask, Trace, TraceKind, TraceState,
+        Batch, Body, Configuration, Details, Entry, EntryId, Event, FailureCode, Guarded, Heard,
+        Kind, Lifecycle, Mandate, Message, Origin, Participant, Plan, Proposal, Question, Read,
+        Role, Snapshot, Stage, State, Status, Step, StepState, SubTask, Trace, TraceKind,
+        TraceState,
     },
     text::clip,
 };

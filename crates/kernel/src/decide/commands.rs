@@ -9,7 +9,7 @@ use crate::{
     ports::{Arguments, Effort},
     setup::Setup,
     text::clip,
-    toolbox::{Access, Offered},
+    toolbox::{Access, Builtin, Offered},
 };
 
 const MAX_PARTICIPANTS: usize = 100;
@@ -35,6 +35,11 @@ pub struct SlashCommand {
     pub name: String,
     pub description: String,
     pub argument_hint: String,
+}
+
+/// Whether one of the kernel's own tools or commands has this name, so that no other tool can.
+pub fn is_reserved_name(name: &str) -> bool {
+    Builtin::named(name).is_some() || OWN.iter().any(|(own, ..)| *own == name)
 }
 
 /// The kernel's commands, the author's views that are commands, and one for each tool.

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-pub use self::commands::SlashCommand;
+pub use self::commands::{SlashCommand, is_reserved_name};
 pub(crate) use self::{
     commands::slash_commands,
     reads::Found,

@@ -53,6 +53,10 @@ impl Decision<'_> {
         if self.task.phase() != Some(Phase::InRound) || self.task.rounds != round {
             return;
         }
+        let configuration = self.toolbox().configuration.clone();
+        if self.task.configuration.as_ref() != Some(&configuration) {
+            self.emit(Event::Configured(configuration));
+        }
         let text = outcome.text.clone();
         let completion = match &outcome.end {
             Ok(completion) => completion,

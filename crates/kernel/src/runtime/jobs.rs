@@ -72,6 +72,16 @@ async fn call(
     let output = timeout(limit, tools.call(tool, arguments.clone())).await;
     let mut output = output.map_err(|_| ToolError::Interrupted(timed_out(limit)))??;
 
+    // Some servers only wrap their text, which would hide the data in it.
+    let text = &output.text;
+    output.structured.take_if(|data| {
+        let only = data.as_object().filter(|fields| fields.len() == 1);
+        only.is_some_and(|it| {
+            ["content", "result", "text"]
+                .iter()
+                .any(|key| it.get(*key).is_some_and(|it| it == text))
+        })
+    });
     // JSON in the text is data too, and a large result is not kept in both forms.
     let parsed = serde_json::from_str::<Value>(&output.text).ok();
     if let Some(parsed) = parsed.filter(|value| value.is_object() || value.is_array()) {

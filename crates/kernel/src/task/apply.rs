@@ -79,6 +79,7 @@ impl Applying<'_> {
                 self.task.memory.rest();
             }
             Event::RoundStarted => self.round_started(),
+            Event::Configured(configuration) => task.configuration = Some(configuration.clone()),
             Event::RoundFinished { output, usage, first_token_ms } => {
                 self.round_finished(output, *usage, *first_token_ms);
             }

@@ -6,7 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Details, FailureCode, Guarded, Message, Participant, Plan, Proposal, Question, State, SubTask,
+    Configuration, Details, FailureCode, Guarded, Message, Participant, Plan, Proposal, Question,
+    State, SubTask,
 };
 use crate::{
     ContextId, Display, NodeId, ParticipantId, TaskId,
@@ -67,6 +68,8 @@ pub enum Event {
     TurnStarted,
     TurnEnded,
     RoundStarted,
+    /// What the round that ends next was given, if it differs from the round before.
+    Configured(Arc<Configuration>),
     RoundFinished {
         output: Arc<Output>,
         usage: Usage,

@@ -1,6 +1,7 @@
 //! A task: the pure fold of its events.
 
 mod apply;
+mod configuration;
 mod details;
 mod event;
 mod family;
@@ -21,6 +22,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
+    configuration::Configuration,
     details::{Details, Kind, Lifecycle, Participant, Role, State, Status},
     event::{Batch, Event, Heard, Mandate, Origin, Read},
     family::SubTask,
@@ -69,6 +71,7 @@ pub(crate) struct Task {
     pub last_word: Option<Arc<Message>>,
 
     pub memory: Memory,
+    pub configuration: Option<Arc<Configuration>>,
     pub model: Option<String>,
     pub effort: Option<Effort>,
     /// What the newest message's sender can draw.
@@ -161,6 +164,7 @@ impl Task {
             traces: Traces::default(),
             last_word: None,
             memory: Memory::default(),
+            configuration: None,
             model: None,
             effort: None,
             display: Display::default(),

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 pub(crate) use self::builtin::Builtin;
 use crate::{
-    Display,
+    Configuration, Display,
     ports::{Arguments, Tool, ToolSpec},
     setup::Setup,
     task::Task,
@@ -63,6 +63,7 @@ pub(crate) struct Toolbox {
     pub specs: Arc<[ToolSpec]>,
     /// About what the definitions add to a prompt.
     pub bytes: usize,
+    pub configuration: Arc<Configuration>,
     builtins: Vec<Builtin>,
     tools: indexmap::IndexMap<String, Offered>,
     listed: Option<Arc<[Tool]>>,
@@ -91,7 +92,15 @@ impl Toolbox {
             tools.insert(tool.spec.name.clone(), offered);
         }
         let size = |spec: &ToolSpec| spec.description.len() + spec.parameters.to_string().len();
-        Self { bytes: specs.iter().map(size).sum(), specs: specs.into(), builtins, tools, listed }
+        let configuration = Configuration::new(setup, &specs).into();
+        Self {
+            configuration,
+            bytes: specs.iter().map(size).sum(),
+            specs: specs.into(),
+            builtins,
+            tools,
+            listed,
+        }
     }
 
     pub(crate) fn builtin(&self, name: &str) -> Option<Builtin> {
