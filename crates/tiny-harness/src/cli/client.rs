@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
-use store::{Location, ServerLock};
+use store::ServerLock;
 use url::Url;
 
 use crate::{Config, Error};
@@ -81,9 +81,7 @@ pub(super) fn url_of(mut address: SocketAddr) -> String {
 }
 
 fn configured_url(config: &Config) -> Result<String, Error> {
-    let Location::Sqlite(path) = config.store_location()?;
+    let announced = config.store_location()?.file().and_then(ServerLock::announced);
     let public = config.server.public_url.as_ref().map(Url::to_string);
-    Ok(public
-        .or_else(|| ServerLock::announced(&path))
-        .unwrap_or_else(|| url_of(config.server.bind)))
+    Ok(public.or(announced).unwrap_or_else(|| url_of(config.server.bind)))
 }

@@ -3,7 +3,7 @@
 use std::{fmt::Display, process::ExitCode, time::Duration};
 
 use anyhow::Result;
-use kernel::ports::{Query, Skills, Store, Tools};
+use kernel::ports::{Query, Skills, Tools};
 use tokio::time::timeout;
 use tools::ServerState;
 
@@ -45,7 +45,8 @@ pub(super) async fn run(config: &Config) -> Result<ExitCode> {
         "config",
         Ok::<_, String>(format!("{} in {}", config.agent.name, config.base.display())),
     )?;
-    let stored = async { anyhow::Ok(config.open_store()?.list(&Query::default()).await?.total) };
+    let stored =
+        async { anyhow::Ok(config.open_store().await?.list(&Query::default()).await?.total) };
     report.line("store", stored.await.map(|count| format!("tasks: {count}")))?;
     report.line("model", models::check(&config.model).await)?;
 

@@ -12,7 +12,7 @@ use store::OpenError;
 use tokio::{net::TcpSocket, sync::oneshot, task::JoinHandle};
 
 use super::{client, logging, print};
-use crate::{Agent, Config, Error, agent::Claim};
+use crate::{Agent, Builder, Config, Error, builder::Claim};
 
 /// How long responses that are under way get to reach their clients at the end.
 const DRAIN: Duration = Duration::from_millis(500);
@@ -28,7 +28,7 @@ pub(super) async fn run(mut config: Config, args: &Args) -> Result<ExitCode> {
     config.server.bind = args.bind.unwrap_or(config.server.bind);
     logging::to_stderr();
     let stop = stop_signal()?;
-    let host = Host::start(&config, Agent::claim(&config)?).await?;
+    let host = Host::start(&config, Builder::from(config.clone()).claim()?).await?;
     let url = config
         .server
         .public_url
@@ -44,7 +44,7 @@ pub(super) async fn with_tui(config: Config) -> Result<ExitCode> {
     if !io::stdin().is_terminal() {
         return run(config, &Args::default()).await;
     }
-    let claim = match Agent::claim(&config) {
+    let claim = match Builder::from(config.clone()).claim() {
         Err(Error::Store(OpenError::InUse { url: Some(url), .. })) => {
             return client::open_tui(client::Args::default().at(url.parse()?)?).await;
         }
@@ -76,7 +76,7 @@ impl Host {
             )
         })?;
         let url = client::url_of(listener.local_addr()?);
-        let agent = Agent::start_claimed(config, claim).await?;
+        let agent = claim.start().await?;
         agent.announce(&url);
         let (stop, stopped) = oneshot::channel();
         let serving =

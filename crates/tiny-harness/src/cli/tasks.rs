@@ -55,7 +55,7 @@ fn state() -> impl TypedValueParser<Value = State> {
 }
 
 pub(super) async fn run(config: &Config, command: &Command) -> Result<ExitCode> {
-    let store = &*config.open_store()?;
+    let store = &*config.open_store().await?;
     let read =
         async |task| records::task(store, task).await.with_context(|| format!("task {task}"));
     match command {

@@ -2,7 +2,8 @@
 
 mod agent;
 mod example;
-mod parse;
+pub(crate) mod parse;
+mod parts;
 
 use std::{
     fs,
@@ -54,6 +55,12 @@ impl Config {
             .map_err(|fault| Error::Config(format!("{}:{fault}", path.display())))?;
         let base = std::path::absolute(path).map_err(unreadable)?.parent().map(Path::to_owned);
         Ok(Self { base: base.unwrap_or_default(), ..config })
+    }
+
+    /// Reads a configuration from text. Its paths are relative to the working folder.
+    pub fn from_toml(text: &str) -> Result<Self, Error> {
+        let config = parse::toml(text).map_err(|fault| Error::Config(format!("line {fault}")))?;
+        Ok(Self { base: std::env::current_dir().map_err(Error::config)?, ..config })
     }
 
     /// The file that was named, else the one in the working folder, else the example agent's.

@@ -1,0 +1,90 @@
+//! From each section to the part that it describes. They come one by one, so `doctor` can try each.
+
+use std::{path::PathBuf, sync::Arc};
+
+use kernel::{Settings, ports::Backend};
+use knowledge::Library;
+use tools::{McpServers, RemoteAgents, SkillFolders};
+
+use crate::{Config, Error};
+
+impl Config {
+    pub(crate) fn settings(&self) -> Result<Settings, Error> {
+        let is_local = self.auth.mode == server::Mode::Local;
+        Ok(Settings {
+            name: self.agent.name.clone(),
+            instructions: self.agent.read_instructions(&self.base)?,
+            lifecycle: self.agent.lifecycle,
+            options: self.model.options(),
+            context_window: self.model.context_window(),
+            views: self.agent.read_views(&self.base)?,
+            limits: if is_local { self.limits.clone() } else { self.limits.clone().exposed() },
+            visitor_tools: self.auth.public_tools.clone(),
+        })
+    }
+
+    pub(crate) fn server_options(&self) -> Result<server::Options, Error> {
+        let ui_dir = self.server.ui_dir.as_ref().map(|dir| self.base.join(dir));
+        let options = server::Options {
+            config: server::Config { ui_dir, ..self.server.clone() },
+            auth: self.auth.clone(),
+            push: self.push.clone(),
+            profile: server::Profile {
+                description: self.agent.description.clone(),
+                suggestions: self.agent.suggestions.clone(),
+                notice: None,
+                local_user: protocol::participant(None, whoami::username().ok().as_deref()).ok(),
+            },
+        };
+        options.check().map_err(Error::Config)?;
+        Ok(options)
+    }
+
+    pub(crate) fn skills(&self) -> Result<Option<SkillFolders>, Error> {
+        let folders: Vec<PathBuf> =
+            self.agent.skills.iter().map(|folder| self.base.join(folder)).collect();
+        (!folders.is_empty())
+            .then(|| SkillFolders::load(&folders))
+            .transpose()
+            .map_err(Error::config)
+    }
+
+    pub(crate) fn remote_agents(&self) -> Result<Option<RemoteAgents>, Error> {
+        let name: String = self.agent.name.chars().filter(char::is_ascii_graphic).collect();
+        let agents = || RemoteAgents::new(self.agents.clone(), &format!("agent:{name}"));
+        (!self.agents.is_empty()).then(agents).transpose().map_err(Error::config)
+    }
+
+    pub(crate) fn start_mcp(&self) -> Result<Option<Arc<McpServers>>, Error> {
+        let servers = Some(self.mcp_servers()?).filter(|servers| !servers.is_empty());
+        servers
+            .map(|servers| McpServers::start(servers, &self.base))
+            .transpose()
+            .map_err(Error::config)
+    }
+
+    pub(crate) fn library(&self) -> Result<Option<Arc<Library>>, Error> {
+        if self.knowledge.is_empty() {
+            return Ok(None);
+        }
+        let embeddings = self.embeddings.as_ref().map(|it| it.relative_to(&self.base));
+        let embedder =
+            embeddings.as_ref().map(models::embedder).transpose().map_err(Error::config)?;
+        let index = self.beside_the_store("index")?;
+        Library::open(&self.knowledge, &self.base, &index, embedder)
+            .map(Some)
+            .map_err(Error::config)
+    }
+
+    /// A file that belongs to this node, such as `harness.db.log`.
+    pub(crate) fn beside_the_store(&self, extension: &str) -> Result<PathBuf, Error> {
+        let location = self.store_location()?;
+        let file = location.file().map_or_else(|| self.base.join("harness.db"), PathBuf::from);
+        Ok(file.with_added_extension(extension))
+    }
+
+    /// It can be opened while another process serves it.
+    pub(crate) async fn open_store(&self) -> Result<Arc<dyn Backend>, Error> {
+        Ok(store::open(&self.store_location()?).await?)
+    }
+}
