@@ -10,7 +10,12 @@ use axum::{
 use kernel::{Harness, ports::SkillSummary};
 use tower_http::cors::CorsLayer;
 
-use crate::{AuthConfig, Config, PushConfig, a2a, ag_ui, health, identity, push, ui};
+use crate::{
+    AuthConfig, Config, PushConfig, a2a, ag_ui, health,
+    identity::{self, Identity},
+    metrics::{Meters, Metrics},
+    push, ui,
+};
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -46,6 +51,9 @@ pub(crate) struct App {
     pub options: Options,
     /// The origins besides a request's own from which a browser may call.
     pub origins: Vec<String>,
+    pub identity: Identity,
+    pub meters: Meters,
+    pub metrics: Option<Metrics>,
 }
 
 impl App {
@@ -73,7 +81,8 @@ pub fn router(harness: Harness, options: Options) -> Router {
     let friends: Vec<_> = config.cors_origins.iter().map(origin).collect();
     let origins = friends.iter().cloned().chain(config.public_url.as_ref().map(origin)).collect();
     let ui = ui::routes(config.ui_dir.as_deref());
-    let app = Arc::new(App { harness, options, origins });
+    let (identity, meters) = (Identity::new(&harness, &options), Meters::default());
+    let app = Arc::new(App { harness, options, origins, identity, meters, metrics: None });
     push::start(&app);
 
     let mut router = a2a::routes()
@@ -97,6 +106,7 @@ fn cors(origins: &[String]) -> CorsLayer {
         .chain([header::CONTENT_TYPE, header::AUTHORIZATION]);
     CorsLayer::new()
         .allow_origin(origins.collect::<Vec<_>>())
+        .allow_credentials(true)
         .allow_methods([Method::GET, Method::POST, Method::DELETE])
         .allow_headers(headers.collect::<Vec<_>>())
         .expose_headers([header::RETRY_AFTER, HeaderName::from_static(protocol::EXTENSIONS_HEADER)])

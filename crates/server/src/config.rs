@@ -6,6 +6,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use url::Url;
 
+use crate::identity::is_loopback;
+
 /// Where the agent listens, and what browsers may do with it.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -37,6 +39,11 @@ impl Default for Config {
 }
 
 impl Config {
+    /// Whether the agent has a name by which other machines reach it.
+    pub(crate) fn is_published(&self) -> bool {
+        self.public_url.as_ref().is_some_and(|url| !url.host_str().is_some_and(is_loopback))
+    }
+
     /// The error names the key.
     pub(crate) fn check(&self) -> Result<(), String> {
         let urls = self.public_url.iter().map(|url| ("public_url", url));

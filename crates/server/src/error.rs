@@ -4,13 +4,19 @@ use std::time::Duration;
 
 use axum::{
     Json,
-    body::{Body, Bytes},
+    body::{Body, Bytes, HttpBody},
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
 use futures::StreamExt;
 use kernel::Refusal;
 use protocol::ErrorKind;
+use tokio::sync::Semaphore;
+
+const BODY_TIMEOUT: Duration = Duration::from_secs(30);
+const LARGE_BODY_BYTES: usize = 64 << 10;
+/// Large bodies take turns to arrive, which bounds the memory that senders can tie up.
+static LARGE_BODIES: Semaphore = Semaphore::const_new(64);
 
 #[derive(Debug, Clone)]
 pub(crate) struct Failure {
@@ -35,6 +41,11 @@ impl Failure {
         Self { status: Some(status), ..Self::new(kind, message) }
     }
 
+    /// A failure that says when to come back.
+    pub(crate) fn later(status: StatusCode, message: impl Into<String>, after: Duration) -> Self {
+        Self { retry_after: Some(after), ..Self::http(status, message) }
+    }
+
     /// A response with this body, and with `status` unless the failure has its own.
     pub(crate) fn respond(&self, status: StatusCode, body: serde_json::Value) -> Response {
         let seconds = |after: Duration| (after.as_secs_f64().ceil() as u64).max(1);
@@ -52,8 +63,7 @@ impl From<protocol::Error> for Failure {
 impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Self {
         let message = refusal.to_string();
-        let later =
-            |status, after| Self { retry_after: Some(after), ..Self::http(status, &message) };
+        let later = |status, after| Self::later(status, &message, after);
         match refusal {
             Refusal::NotFound => Self::new(ErrorKind::TaskNotFound, message),
             Refusal::Ended | Refusal::SubTaskOpen => {
@@ -63,7 +73,13 @@ impl From<Refusal> for Failure {
             Refusal::Limited { retry_after, .. } => {
                 later(StatusCode::TOO_MANY_REQUESTS, retry_after)
             }
-            Refusal::Stopping | Refusal::FellBehind | Refusal::Store(_) => {
+            // A database's own words name hosts and files, which are for the operator.
+            Refusal::Store(error) => {
+                tracing::error!(%error, "the store failed a request");
+                let message = "the agent cannot reach its store; try again in a moment";
+                Self::later(StatusCode::SERVICE_UNAVAILABLE, message, Duration::from_secs(1))
+            }
+            Refusal::Stopping | Refusal::FellBehind => {
                 later(StatusCode::SERVICE_UNAVAILABLE, Duration::from_secs(1))
             }
         }
@@ -83,16 +99,33 @@ impl IntoResponse for Failure {
 
 /// A request's body, of which no more than `limit` bytes are ever held.
 pub(crate) async fn read_body(body: Body, limit: usize) -> Result<Bytes, Failure> {
+    tokio::time::timeout(BODY_TIMEOUT, collect(body, limit)).await.unwrap_or_else(|_| {
+        let message = format!("the body took over {} s to arrive", BODY_TIMEOUT.as_secs());
+        Err(Failure::http(StatusCode::REQUEST_TIMEOUT, message))
+    })
+}
+
+async fn collect(body: Body, limit: usize) -> Result<Bytes, Failure> {
+    let too_large = || {
+        let message =
+            format!("the body is over {limit} bytes, the limit set by limits.request_bytes");
+        Failure::http(StatusCode::PAYLOAD_TOO_LARGE, message)
+    };
+    if body.size_hint().lower() > limit as u64 {
+        return Err(too_large());
+    }
     let mut chunks = body.into_data_stream();
-    let mut bytes = Vec::new();
+    let (mut bytes, mut room) = (Vec::new(), None);
     while let Some(chunk) = chunks.next().await {
         let chunk = chunk.map_err(|error| {
             Failure::http(StatusCode::BAD_REQUEST, format!("the body broke off: {error}"))
         })?;
-        if bytes.len() + chunk.len() > limit {
-            let message =
-                format!("the body is over {limit} bytes, the limit set by limits.request_bytes");
-            return Err(Failure::http(StatusCode::PAYLOAD_TOO_LARGE, message));
+        let size = bytes.len() + chunk.len();
+        if size > limit {
+            return Err(too_large());
+        }
+        if size > LARGE_BODY_BYTES && room.is_none() {
+            room = Some(LARGE_BODIES.acquire().await);
         }
         bytes.extend_from_slice(&chunk);
     }

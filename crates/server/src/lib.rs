@@ -8,12 +8,14 @@ mod error;
 mod health;
 mod identity;
 mod listen;
+mod metrics;
 mod push;
 mod sse;
 mod ui;
 
 pub use app::{Options, Profile, router};
 pub use config::Config;
-pub use identity::{AuthConfig, Mode};
+pub use identity::{AuthConfig, IssueError, Mode, Network, issue_token, revoke_token};
 pub use listen::serve;
+pub use metrics::Metrics;
 pub use push::PushConfig;
