@@ -1,4 +1,4 @@
-//! Where the log goes.
+//! Where the log goes, and in what form.
 
 use std::{
     fs::OpenOptions,
@@ -7,28 +7,44 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use tracing_subscriber::EnvFilter;
+use telemetry::{Config, LogFormat, LogLevel};
+use tracing_subscriber::{EnvFilter, fmt::writer::BoxMakeWriter};
 
-pub(super) fn to_stderr() {
+pub(super) fn on_stderr(config: &Config) {
     let is_coloured = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    tracing_subscriber::fmt()
-        .with_env_filter(filter())
-        .with_ansi(is_coloured)
-        .with_writer(io::stderr)
-        .init();
+    start(config, BoxMakeWriter::new(io::stderr), is_coloured);
 }
 
 /// For when the terminal belongs to the TUI. The file holds the latest run.
-pub(super) fn to_file(path: &Path) -> Result<()> {
+pub(super) fn in_file(config: &Config, path: &Path) -> Result<()> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     let file = options.write(true).create(true).truncate(true).open(path);
     let file = file.with_context(|| format!("cannot write the log {}", path.display()))?;
-    tracing_subscriber::fmt().with_env_filter(filter()).with_ansi(false).with_writer(file).init();
+    start(config, BoxMakeWriter::new(file), false);
     Ok(())
 }
 
-fn filter() -> EnvFilter {
-    EnvFilter::try_from_default_env().unwrap_or_else(|_| "info,rmcp=error".into())
+fn start(config: &Config, writer: BoxMakeWriter, is_coloured: bool) {
+    // Libraries stay quiet at every level: what they would log is what goes over the wire.
+    let configured = match config.log_level {
+        LogLevel::Warn => "warn,rmcp=error",
+        LogLevel::Info => "info,rmcp=error",
+        LogLevel::Debug => "info,rmcp=error,telemetry=debug",
+    };
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| configured.into());
+    let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(writer);
+    match config.log_format {
+        LogFormat::Text => log.with_ansi(is_coloured).init(),
+        LogFormat::Json => log.json().flatten_event(true).init(),
+    }
+}
+
+pub(super) fn to_stderr() {
+    on_stderr(&Config::default());
+}
+
+pub(super) fn to_file(path: &Path) -> Result<()> {
+    in_file(&Config::default(), path)
 }
