@@ -1,21 +1,20 @@
 //! A task's updates as A2A stream events, each written once for all of its watchers.
 
-use axum::{
-    http::header,
-    response::{IntoResponse, Response},
-};
-use kernel::{Burst, Refusal, Update, Watch};
+use std::task::Poll;
+
+use axum::response::Response;
+use futures::{StreamExt, stream};
+use kernel::{Burst, Refusal, Snapshot, Update, Watch};
 use protocol::{
     Artifact, StreamResponse, Task, TaskArtifactUpdateEvent, TaskStatusUpdateEvent,
     extensions::{Activity, UpdateMetadata},
     jsonrpc::{self, Id},
 };
-use serde::Serialize;
 
 use super::wire::{self, EVENT_BYTES, Ids};
 use crate::{
     error::Failure,
-    sse::{self, Framing},
+    sse::{self, WRITE_BYTES, write_json},
 };
 
 /// JSON writes a control character in six bytes.
@@ -27,19 +26,38 @@ pub(super) enum Envelope {
 }
 
 /// The stream that starts with `task` and goes on with what `watch` yields.
-pub(super) fn respond(task: Task, watch: Option<Watch>, envelope: Envelope) -> Response {
+pub(super) fn respond(task: Task, mut watch: Option<Watch>, envelope: Envelope) -> Response {
     let ids = Ids { task: task.id.clone(), context: task.context_id.clone() };
     let (prefix, suffix) = match &envelope {
         Envelope::JsonRpc(id) => (format!("data: {}", jsonrpc::success_prefix(id)), "}\n\n"),
         Envelope::Bare => ("data: ".into(), "\n\n"),
     };
-    let mut first = prefix.clone().into_bytes();
-    write_json(&mut first, &StreamResponse::Task(task));
-    first.extend_from_slice(suffix.as_bytes());
-    match watch {
-        Some(watch) => sse::respond(first, watch, Frames { ids, envelope, prefix, suffix }),
-        None => ([(header::CONTENT_TYPE, "text/event-stream")], first).into_response(),
-    }
+    let mut out = prefix.clone().into_bytes();
+    write_json(&mut out, &StreamResponse::Task(task));
+    out.extend_from_slice(suffix.as_bytes());
+    let frames = Frames { ids, envelope, prefix, suffix };
+    sse::respond(stream::poll_fn(move |context| {
+        while out.len() < WRITE_BYTES
+            && let Some(Poll::Ready(next)) = watch.as_mut().map(|it| it.poll_next_unpin(context))
+        {
+            match next {
+                Some(Ok(burst)) => frames.updates(&burst, &mut out),
+                Some(Err(refusal)) => frames.failure(refusal, &mut out),
+                None => watch = None,
+            }
+        }
+        match (out.is_empty(), &watch) {
+            (false, _) => Poll::Ready(Some(std::mem::take(&mut out))),
+            (true, Some(_)) => Poll::Pending,
+            (true, None) => Poll::Ready(None),
+        }
+    }))
+}
+
+pub(crate) fn events_of(task: &Snapshot, updates: &[Update]) -> Vec<StreamResponse> {
+    let (ids, mut events) = (Ids::of(task), Vec::new());
+    updates.iter().for_each(|update| each_event(&ids, update, |event| events.push(event)));
+    events
 }
 
 struct Frames {
@@ -49,8 +67,8 @@ struct Frames {
     suffix: &'static str,
 }
 
-impl Framing for Frames {
-    fn updates(&mut self, burst: &Burst, out: &mut Vec<u8>) {
+impl Frames {
+    fn updates(&self, burst: &Burst, out: &mut Vec<u8>) {
         let lines = burst.encoded(|updates| {
             let mut lines = Vec::with_capacity(256 * updates.len());
             for update in updates {
@@ -71,8 +89,8 @@ impl Framing for Frames {
         }
     }
 
-    fn end(&mut self, refusal: Option<Refusal>, out: &mut Vec<u8>) {
-        let Some(Failure { error, .. }) = refusal.map(Failure::from) else { return };
+    fn failure(&self, refusal: Refusal, out: &mut Vec<u8>) {
+        let Failure { error, .. } = refusal.into();
         let (field, body) = match &self.envelope {
             Envelope::JsonRpc(id) => ("data: ", jsonrpc::failure(id, &error)),
             Envelope::Bare => ("event: error\ndata: ", error.to_http_json()),
@@ -82,7 +100,7 @@ impl Framing for Frames {
 }
 
 /// The events of one update: one, unless its data is too large for that.
-pub(super) fn each_event(ids: &Ids, update: &Update, mut emit: impl FnMut(StreamResponse)) {
+fn each_event(ids: &Ids, update: &Update, mut emit: impl FnMut(StreamResponse)) {
     let artifact_update = |artifact: Artifact, append, last_chunk| {
         StreamResponse::ArtifactUpdate(TaskArtifactUpdateEvent {
             task_id: ids.task.clone(),
@@ -142,9 +160,4 @@ pub(super) fn each_event(ids: &Ids, update: &Update, mut emit: impl FnMut(Stream
             }));
         }
     }
-}
-
-fn write_json(out: &mut Vec<u8>, value: &impl Serialize) {
-    serde_json::to_writer(out, value)
-        .expect("the wire types have a JSON form, and a Vec takes any");
 }

@@ -13,6 +13,7 @@ use protocol::jsonrpc::{self, Id};
 
 use super::{
     events::{self, Envelope},
+    negotiation::confirm_extensions,
     operations::{Answer, perform},
 };
 use crate::{
@@ -31,9 +32,12 @@ pub(super) async fn handle(State(app): State<Arc<App>>, request: Parts, body: Bo
         perform(&app, &request, &principal, call?).await
     };
     let answer: Result<Answer, Failure> = answer.await;
-    match answer {
+    let response = match answer {
         Ok(Answer::Once(result)) => Json(jsonrpc::success(&id, &result)).into_response(),
-        Ok(Answer::Stream(task, rest)) => events::respond(task, rest, Envelope::JsonRpc(id)),
+        Ok(Answer::Stream(task, rest, permit)) => {
+            permit.hold(events::respond(task, rest, Envelope::JsonRpc(id)))
+        }
         Err(failure) => failure.respond(StatusCode::OK, jsonrpc::failure(&id, &failure.error)),
-    }
+    };
+    confirm_extensions(&request, response)
 }

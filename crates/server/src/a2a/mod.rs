@@ -4,9 +4,12 @@ mod card;
 mod events;
 mod intake;
 mod jsonrpc;
+mod negotiation;
 mod operations;
 mod rest;
+mod send;
 mod tasks;
+mod webhooks;
 mod wire;
 
 use std::sync::Arc;
@@ -16,6 +19,10 @@ use axum::{
     routing::{get, post},
 };
 
+pub(crate) use self::{
+    events::events_of,
+    wire::{citations, size_of_json},
+};
 use crate::{app::App, ui};
 
 pub(crate) fn routes() -> Router<Arc<App>> {

@@ -1,22 +1,25 @@
 //! What each A2A operation does, whichever binding it came by.
 
+use std::sync::Arc;
+
 use axum::http::request::Parts;
 use jiff::Timestamp;
 use kernel::{
-    Caller, Refusal, Snapshot, State, TaskId, Wait, Watch,
+    Caller, Refusal, State, TaskId, Watch,
     ports::{Listing, Query},
 };
 use protocol::{
-    ErrorKind, ListTasksRequest, ListTasksResponse, SendMessageRequest, SendMessageResponse, Task,
-    jsonrpc::Call,
+    AgentCard, ErrorKind, ListTaskPushNotificationConfigsResponse, ListTasksRequest,
+    ListTasksResponse, SendMessageResponse, Task, TaskPushNotificationConfig, jsonrpc::Call,
 };
 use serde::Serialize;
 
-use super::{
-    intake::{self, Intake, task_id},
-    tasks, wire,
+use super::{card, intake::task_id, negotiation, send, tasks, webhooks, wire};
+use crate::{
+    app::App,
+    error::Failure,
+    identity::{Permit, Principal},
 };
-use crate::{app::App, error::Failure, identity::Principal};
 
 const DEFAULT_PAGE: i32 = 50;
 const MAX_PAGE: i32 = 100;
@@ -24,7 +27,7 @@ const MAX_PAGE: i32 = 100;
 pub(super) enum Answer {
     Once(Single),
     /// A snapshot, and the updates after it if any can follow.
-    Stream(Task, Option<Watch>),
+    Stream(Task, Option<Watch>, Permit),
 }
 
 #[derive(Serialize)]
@@ -33,115 +36,62 @@ pub(super) enum Single {
     Task(Task),
     Sent(SendMessageResponse),
     Tasks(ListTasksResponse),
+    Webhook(TaskPushNotificationConfig),
+    Webhooks(ListTaskPushNotificationConfigsResponse),
+    Card(AgentCard),
+    Empty {},
 }
 
 pub(super) async fn perform(
-    app: &App,
-    request: &Parts,
+    app: &Arc<App>,
+    head: &Parts,
     principal: &Principal,
     call: Call,
 ) -> Result<Answer, Failure> {
-    check_version(request)?;
-    let harness = &app.harness;
+    negotiation::check_version(head)?;
+    let (harness, caller) = (&app.harness, || principal.caller(None));
     let single = match call {
         Call::SendMessage(request) => {
-            Single::Sent(SendMessageResponse::Task(send(app, principal, &request).await?))
+            Single::Sent(SendMessageResponse::Task(send::send(app, principal, request).await?))
         }
-        Call::SendStreamingMessage(request) => return stream(app, principal, &request).await,
+        Call::SendStreamingMessage(request) => return send::stream(app, principal, request).await,
         Call::SubscribeToTask(request) => {
-            let caller = principal.caller(None)?;
-            return Ok(streamed(harness.subscribe(&caller.id, task_id(&request.id)?).await?, None));
+            let caller = caller()?;
+            let permit = principal.permit_stream(app, &caller)?;
+            let (snapshot, watch) = harness.subscribe(&caller.id, task_id(&request.id)?).await?;
+            return Ok(Answer::Stream(tasks::bounded(&snapshot, None), Some(watch), permit));
         }
         Call::GetTask(request) => {
-            let (caller, history) =
-                (principal.caller(None)?, history_length(request.history_length)?);
-            Single::Task(tasks::whole(
-                &harness.get(Some(&caller.id), task_id(&request.id)?).await?,
-                history,
-            ))
+            let (caller, history) = (caller()?, history_length(request.history_length)?);
+            let snapshot = harness.get(Some(&caller.id), task_id(&request.id)?).await?;
+            Single::Task(tasks::whole(&snapshot, history))
         }
-        Call::ListTasks(request) => {
-            Single::Tasks(list(app, &principal.caller(None)?, &request).await?)
-        }
+        Call::ListTasks(request) => Single::Tasks(list(app, &caller()?, &request).await?),
         Call::CancelTask(request) => {
-            match harness.cancel(&principal.caller(None)?, task_id(&request.id)?).await {
+            match harness.cancel(&caller()?, task_id(&request.id)?).await {
                 Err(Refusal::Ended) => {
-                    return Err(Failure::new(
-                        ErrorKind::TaskNotCancelable,
-                        "this task has already ended",
-                    ));
+                    let reason = "this task has already ended";
+                    return Err(Failure::new(ErrorKind::TaskNotCancelable, reason));
                 }
                 ended => Single::Task(tasks::whole(&ended?, None)),
             }
         }
-        Call::CreateTaskPushNotificationConfig(_)
-        | Call::GetTaskPushNotificationConfig(_)
-        | Call::ListTaskPushNotificationConfigs(_)
-        | Call::DeleteTaskPushNotificationConfig(_) => return Err(no_push()),
-        Call::GetExtendedAgentCard(_) => {
-            return Err(Failure::new(
-                ErrorKind::UnsupportedOperation,
-                "this agent has no extended card",
-            ));
+        Call::CreateTaskPushNotificationConfig(config) => {
+            Single::Webhook(webhooks::create(app, &caller()?, config).await?)
         }
+        Call::GetTaskPushNotificationConfig(request) => {
+            Single::Webhook(webhooks::get(app, &caller()?, &request).await?)
+        }
+        Call::ListTaskPushNotificationConfigs(request) => {
+            Single::Webhooks(webhooks::list(app, &caller()?, &request).await?)
+        }
+        Call::DeleteTaskPushNotificationConfig(request) => {
+            webhooks::delete(app, &caller()?, &request).await?;
+            Single::Empty {}
+        }
+        Call::GetExtendedAgentCard(_) => Single::Card(card::extended(app, head, principal).await?),
     };
     Ok(Answer::Once(single))
-}
-
-fn check_version(request: &Parts) -> Result<(), Failure> {
-    let asked = request.headers.get(protocol::VERSION_HEADER).map(|version| version.as_bytes());
-    match asked.unwrap_or_default() {
-        b"" | b"1.0" | [b'1', b'.', b'0', b'.', ..] => Ok(()),
-        _ => Err(Failure::new(ErrorKind::VersionNotSupported, "this agent speaks A2A 1.0")),
-    }
-}
-
-async fn send(
-    app: &App,
-    principal: &Principal,
-    request: &SendMessageRequest,
-) -> Result<Task, Failure> {
-    let (caller, intake, history) = accept(principal, request)?;
-    let at_once = request.configuration.as_ref().is_some_and(|it| it.return_immediately);
-    let snapshot = match intake {
-        Intake::Message(incoming) => {
-            app.harness.send(incoming, if at_once { Wait::Stored } else { Wait::AtRest }).await?
-        }
-        Intake::ErrorReport(task) => app.harness.peek(Some(&caller.id), task).await?,
-    };
-    Ok(tasks::whole(&snapshot, history))
-}
-
-async fn stream(
-    app: &App,
-    principal: &Principal,
-    request: &SendMessageRequest,
-) -> Result<Answer, Failure> {
-    let (caller, intake, history) = accept(principal, request)?;
-    Ok(match intake {
-        Intake::Message(incoming) => streamed(app.harness.stream(incoming).await?, history),
-        Intake::ErrorReport(task) => Answer::Stream(
-            tasks::bounded(&app.harness.peek(Some(&caller.id), task).await?, history),
-            None,
-        ),
-    })
-}
-
-fn accept(
-    principal: &Principal,
-    request: &SendMessageRequest,
-) -> Result<(Caller, Intake, Option<usize>), Failure> {
-    let caller = principal.caller(request.message.metadata.participant_id.as_deref())?;
-    let configuration = request.configuration.as_ref();
-    if configuration.is_some_and(|it| it.task_push_notification_config.is_some()) {
-        return Err(no_push());
-    }
-    let history = history_length(configuration.and_then(|it| it.history_length))?;
-    Ok((caller.clone(), intake::read(request, caller)?, history))
-}
-
-fn streamed((snapshot, watch): (Snapshot, Watch), history: Option<usize>) -> Answer {
-    Answer::Stream(tasks::bounded(&snapshot, history), Some(watch))
 }
 
 async fn list(
@@ -210,13 +160,9 @@ fn read_token(token: &str) -> Result<(Timestamp, TaskId), Failure> {
     place.ok_or_else(|| Failure::invalid("pageToken is not one that ListTasks returned"))
 }
 
-fn history_length(asked: Option<i32>) -> Result<Option<usize>, Failure> {
+pub(super) fn history_length(asked: Option<i32>) -> Result<Option<usize>, Failure> {
     asked
         .map(usize::try_from)
         .transpose()
         .map_err(|_| Failure::invalid("historyLength must not be negative"))
-}
-
-fn no_push() -> Failure {
-    Failure::new(ErrorKind::PushNotificationNotSupported, "this agent sends no push notifications")
 }

@@ -10,6 +10,7 @@ use axum::{
     response::{IntoResponse, Response},
     routing::any,
 };
+use percent_encoding::percent_decode_str;
 use protocol::{
     ErrorKind,
     jsonrpc::{Call, read_params},
@@ -19,6 +20,7 @@ use serde_json::{Map, Value};
 
 use super::{
     events::{self, Envelope},
+    negotiation::confirm_extensions,
     operations::{Answer, perform},
 };
 use crate::{
@@ -40,16 +42,20 @@ async fn handle(
 ) -> Result<Response, Failure> {
     let principal = Principal::of(&app, &request).await?;
     let body = read_body(body, app.harness.settings().limits.request_bytes).await?;
-    Ok(match perform(&app, &request, &principal, call(&request, &body)?).await? {
+    let response = match perform(&app, &request, &principal, call(&request, &body)?).await? {
         Answer::Once(result) => Json(result).into_response(),
-        Answer::Stream(task, rest) => events::respond(task, rest, Envelope::Bare),
-    })
+        Answer::Stream(task, rest, permit) => {
+            permit.hold(events::respond(task, rest, Envelope::Bare))
+        }
+    };
+    Ok(confirm_extensions(&request, response))
 }
 
 /// The router cannot match a verb after a parameter, as in `/tasks/{id}:cancel`, so this does.
 fn call(request: &Parts, body: &[u8]) -> Result<Call, Failure> {
     let path = request.uri.path();
-    let (resource, verb) = path.rsplit_once(':').unwrap_or((path, ""));
+    let with_verb = path.rsplit_once(':').filter(|_| !path.contains("/pushNotificationConfigs/"));
+    let (resource, verb) = with_verb.unwrap_or((path, ""));
     let segments: Vec<_> = resource.split('/').skip(1).collect();
     let fields = Fields { query: request.uri.query().unwrap_or_default(), body };
     Ok(match (&request.method, &segments[..], verb) {
@@ -98,7 +104,9 @@ impl Fields<'_> {
             let flag = value.parse::<bool>().ok().filter(|_| key.starts_with("include"));
             fields.insert(key.into_owned(), flag.map_or_else(|| value.into(), Value::Bool));
         }
-        fields.extend(from_path.iter().map(|(key, value)| ((*key).into(), (*value).into())));
+        for (key, segment) in from_path {
+            fields.insert((*key).into(), percent_decode_str(segment).decode_utf8_lossy().into());
+        }
         Ok(read_params(Value::Object(fields).to_string().as_bytes())?)
     }
 }

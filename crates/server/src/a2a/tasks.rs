@@ -13,8 +13,7 @@ const SNAPSHOT_BYTES: usize = (3 << 20) - (16 << 10);
 
 /// Every entry of the snapshot, and of its messages the newest `history`.
 pub(super) fn whole(snapshot: &Snapshot, history: Option<usize>) -> Task {
-    let ids =
-        Ids { task: snapshot.id.to_string().into(), context: snapshot.context.as_str().into() };
+    let ids = Ids::of(snapshot);
     let (mut messages, mut artifacts, mut order) =
         (Vec::<Message>::new(), Vec::<Artifact>::new(), Vec::new());
     for entry in &snapshot.entries {

@@ -3,8 +3,8 @@
 use std::{io, sync::Arc};
 
 use kernel::{
-    Body, Details, EntryId, Kind, Lifecycle, QUOTE_BYTES, Role, State, Status, StepState, Trace,
-    TraceKind, TraceState, clip,
+    Body, Details, EntryId, Kind, Lifecycle, QUOTE_BYTES, Role, Snapshot, State, Status, StepState,
+    Trace, TraceKind, TraceState, clip,
 };
 use protocol::{
     Artifact, Json, Message, Part, TaskState, TaskStatus, Text,
@@ -24,6 +24,10 @@ pub(super) struct Ids {
 }
 
 impl Ids {
+    pub(super) fn of(task: &Snapshot) -> Self {
+        Self { task: task.id.to_string().into(), context: task.context.as_str().into() }
+    }
+
     pub(super) fn message(&self, message: &kernel::Message) -> Message {
         let mut wire = Message {
             message_id: message.id.as_str().into(),
@@ -47,7 +51,7 @@ impl Ids {
             }
             Body::Answer { reply, citations, .. } => Some(Box::new(MessageActivity {
                 artifact_id: Some(reply_id(*reply)),
-                citations: citations.iter().take(MAX_CITATIONS).map(citation).collect(),
+                citations: self::citations(citations),
                 ..MessageActivity::default()
             })),
             Body::Notice { error: Some(code), .. } => Some(Box::new(MessageActivity {
@@ -83,7 +87,7 @@ pub(super) fn fit(message: &mut Message, bytes: usize) {
     }
 }
 
-pub(super) fn size_of_json(value: &impl Serialize) -> usize {
+pub(crate) fn size_of_json(value: &impl Serialize) -> usize {
     struct Counter(usize);
     impl io::Write for Counter {
         fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
@@ -235,6 +239,10 @@ fn step(step: &kernel::Step) -> x::Step {
         },
         output: step.output.as_deref().map(Text::from),
     }
+}
+
+pub(crate) fn citations(cited: &[kernel::ports::Citation]) -> Vec<x::Citation> {
+    cited.iter().take(MAX_CITATIONS).map(citation).collect()
 }
 
 fn citation(citation: &kernel::ports::Citation) -> x::Citation {
