@@ -33,3 +33,8 @@ pub(crate) fn kind_code(kind: Kind) -> i16 {
 pub(crate) fn kind_of(code: i16) -> Option<Kind> {
     [Kind::Human, Kind::Agent].into_iter().find(|kind| kind_code(*kind) == code)
 }
+
+/// A provider's count is capped, so that no day's sum of them overflows.
+pub(crate) fn token_count(tokens: u64) -> i64 {
+    tokens.min(u32::MAX.into()).cast_signed()
+}

@@ -6,13 +6,16 @@ use kernel::Period;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::Address;
+
 /// Where tasks are kept.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
-    /// `sqlite:FILE`. The default is `sqlite:harness.db`.
+    /// `sqlite:FILE`, or `postgres://USER@HOST/DATABASE` for several nodes. The default is
+    /// `sqlite:harness.db`.
     pub url: Option<String>,
-    /// The environment variable that holds the URL, in place of `url`.
+    /// The environment variable that holds the URL, in place of `url`. Use it for a password.
     pub url_env: Option<String>,
     /// How long a task is kept after its status last changed, such as `"90d"`. The default is for ever.
     pub retention: Option<Period>,
@@ -21,6 +24,7 @@ pub struct Config {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Location {
     Sqlite(PathBuf),
+    Postgres(Box<Address>),
 }
 
 impl Location {
@@ -28,6 +32,7 @@ impl Location {
     pub fn file(&self) -> Option<&Path> {
         match self {
             Self::Sqlite(path) => Some(path),
+            Self::Postgres(_) => None,
         }
     }
 }
@@ -43,8 +48,16 @@ impl Config {
             }
             (None, None) => "sqlite:harness.db".into(),
         };
+        let key = if self.url_env.is_some() { "store.url_env" } else { "store.url" };
+        let url = url.trim();
+        if url.starts_with("postgres://") || url.starts_with("postgresql://") {
+            let address = Address::parse(url, base).map_err(|cause| format!("{key}: {cause}"))?;
+            return Ok(Location::Postgres(address.into()));
+        }
         match url.strip_prefix("sqlite://").or(url.strip_prefix("sqlite:")) {
-            Some("" | ":memory:") | None => Err("store.url must be sqlite:FILE".into()),
+            Some("" | ":memory:") | None => {
+                Err(format!("{key} must be sqlite:FILE or postgres://USER@HOST/DATABASE"))
+            }
             Some(path) => Ok(Location::Sqlite(base.join(path))),
         }
     }

@@ -1,5 +1,6 @@
 //! The store as one SQLite file, for one server at a time.
 
+mod backup;
 mod credentials;
 mod open;
 mod reads;
@@ -23,8 +24,11 @@ use kernel::{
 use parking_lot::Mutex;
 use rusqlite::Connection;
 
-pub use self::open::ServerLock;
 use self::writer::Writer;
+pub use self::{
+    backup::{BackupError, back_up},
+    open::ServerLock,
+};
 use crate::OpenError;
 
 const IDLE_READERS: usize = 4;

@@ -13,7 +13,7 @@ use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use tokio::sync::{Notify, oneshot};
 
 use super::{reads, unavailable};
-use crate::columns::{day_code, state_code};
+use crate::columns::{day_code, state_code, token_count};
 
 const MAX_GROUP: usize = 1_024;
 
@@ -183,7 +183,7 @@ impl Group<'_> {
         if let Some(spend) = &commit.spend {
             for payer in [spend.payer.clone(), "".into()] {
                 let total = self.spends.entry((day_code(spend.day), payer)).or_default();
-                *total += spend.tokens.min(u32::MAX.into()).cast_signed();
+                *total += token_count(spend.tokens);
             }
         }
         Ok(Ok(()))
