@@ -54,6 +54,7 @@ impl fmt::Debug for Credentials {
 pub struct Client {
     http: reqwest::Client,
     card: Arc<AgentCard>,
+    card_url: Url,
     endpoint: Url,
     headers: HeaderMap,
     tenant: Text,
@@ -74,13 +75,10 @@ impl Client {
         }
 
         let card_url = card_url(url);
-        let request = http.get(card_url.clone()).headers(headers.clone()).timeout(READ_TIMEOUT);
-        let response = http::send(request, &card_url).await?;
-        if let Some(cookies) = cookies_set_by(response.headers()) {
+        let (card, cookies) = read_card(&http, &card_url, &headers).await?;
+        if let Some(cookies) = cookies {
             headers.insert(header::COOKIE, secret("cookie", &cookies)?);
         }
-        let card: AgentCard = serde_json::from_slice(&http::body(response).await?)
-            .map_err(|error| http::invalid(&card_url, error))?;
 
         let (endpoint, tenant) = jsonrpc_interface(&card, &card_url)?;
         if endpoint.origin() != url.origin() {
@@ -101,7 +99,7 @@ impl Client {
             let id = HeaderValue::from_str(id).or(Err(ClientError::BadHeader("participant")))?;
             headers.insert(crate::PARTICIPANT_HEADER, id);
         }
-        Ok(Self { http, card: Arc::new(card), endpoint, headers, tenant, participant })
+        Ok(Self { http, card: Arc::new(card), card_url, endpoint, headers, tenant, participant })
     }
 
     /// Asks for A2UI, which other agents send only to a client that activates its extension.
@@ -113,6 +111,11 @@ impl Client {
 
     pub fn card(&self) -> &AgentCard {
         &self.card
+    }
+
+    /// Reads the card again, for what may have changed since [`Client::connect`], such as commands.
+    pub async fn current_card(&self) -> Result<AgentCard, ClientError> {
+        Ok(read_card(&self.http, &self.card_url, &self.headers).await?.0)
     }
 
     /// Where calls go.
@@ -218,6 +221,19 @@ fn card_url(url: &Url) -> Url {
         card.set_path(&format!("{}{}", url.path().trim_end_matches('/'), crate::CARD_PATH));
     }
     card
+}
+
+/// The card, and the cookies that came with it.
+async fn read_card(
+    http: &reqwest::Client,
+    url: &Url,
+    headers: &HeaderMap,
+) -> Result<(AgentCard, Option<String>), ClientError> {
+    let request = http.get(url.clone()).headers(headers.clone()).timeout(READ_TIMEOUT);
+    let response = http::send(request, url).await?;
+    let cookies = cookies_set_by(response.headers());
+    let card = serde_json::from_slice(&http::body(response).await?);
+    Ok((card.map_err(|error| http::invalid(url, error))?, cookies))
 }
 
 fn jsonrpc_interface(card: &AgentCard, card_url: &Url) -> Result<(Url, Text), ClientError> {

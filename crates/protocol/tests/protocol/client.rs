@@ -96,6 +96,13 @@ async fn no_credential_follows_a_card_to_another_origin() {
 }
 
 #[tokio::test]
+async fn the_card_can_be_read_again_from_its_own_url() {
+    let (url, _calls) = agent(card("/", "local"), parked).await;
+    let client = Client::connect(&url.join(CARD_PATH).unwrap(), alice(None)).await.unwrap();
+    assert_eq!(&client.current_card().await.unwrap(), client.card());
+}
+
+#[tokio::test]
 async fn each_failure_is_told_apart() {
     fn body(message: &str) -> Json<Value> {
         Json(json!({ "error": { "code": -32001, "message": message } }))

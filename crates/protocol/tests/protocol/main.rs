@@ -3,5 +3,6 @@
 #![cfg(test)]
 
 mod client;
+mod fuzz;
 mod jsonrpc;
 mod wire;

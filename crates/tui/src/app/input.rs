@@ -5,6 +5,7 @@ use tui_cards::{Edge, Input, text};
 
 use super::{App, Focus, Mode};
 use crate::keys::Action;
+use crate::network::Request;
 use crate::view::composer::Typed;
 
 impl App {
@@ -125,6 +126,9 @@ impl App {
     }
 
     fn key_for_composer(&mut self, key: KeyEvent) {
+        if key.code == KeyCode::Char('/') && self.composer.draft.text().is_empty() {
+            self.request(Request::Commands);
+        }
         match (self.composer.key(key), key.code) {
             (Typed::Send, _) => self.submit(),
             (Typed::Ignored, KeyCode::Tab) if self.is_welcoming() => {

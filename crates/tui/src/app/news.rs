@@ -30,6 +30,7 @@ impl App {
                 let goal = if details.goal.is_empty() { details.name } else { details.goal };
                 self.side.goals.insert(task.id, goal);
             }
+            News::Commands(commands) => self.composer.offer(commands),
             News::Listed(page) => {
                 if let Mode::Tasks(list) = &mut self.mode {
                     list.add(page);

@@ -253,6 +253,17 @@ fn enter_completes_a_partial_command_and_sends_a_whole_one() {
 }
 
 #[test]
+fn a_slash_asks_for_the_commands_that_have_come_since() {
+    let mut scene = Scene::new((80, 24));
+    scene.write("/desk/");
+    assert!(matches!(scene.requests().collect::<Vec<_>>()[..], [Request::Commands]));
+
+    scene.press(KeyCode::Backspace);
+    scene.app.receive(News::Commands(from_value(json!([{ "name": "desk__orders" }])).unwrap()));
+    scene.shows("/desk__orders");
+}
+
+#[test]
 fn complete_and_cancel_act_only_on_an_open_task() {
     let mut scene = Scene::with_messages((80, 24), ["Hello"]);
     scene.ctrl('d');

@@ -3,6 +3,7 @@
 mod follower;
 mod session;
 
+use protocol::extensions::{Command, CommandsParams};
 use protocol::{
     Client, ClientError, ListTasksRequest, ListTasksResponse, Message, SendMessageRequest,
     StreamResponse, Task, Text,
@@ -37,6 +38,8 @@ pub(crate) enum Request {
     List {
         page_token: Text,
     },
+    /// Reads the commands again: a tool server that starts slowly adds its own late.
+    Commands,
     LoadImage(Key, Url),
 }
 
@@ -49,6 +52,7 @@ pub(crate) enum News {
     Canceled(Result<Task, ClientError>),
     Backfill(Result<Task, ClientError>),
     Described(Task),
+    Commands(Vec<Command>),
     Listed(Result<ListTasksResponse, ClientError>),
     Image(Key, Url, Result<Picture, media::Error>),
 }
@@ -114,6 +118,10 @@ impl Network {
                 let request = ListTasksRequest { page_token, ..ListTasksRequest::default() };
                 self.ask(async move { Some(News::Listed(client.list(request).await)) });
             }
+            Request::Commands => self.ask(async move {
+                let params: CommandsParams = client.current_card().await.ok()?.params()?;
+                Some(News::Commands(params.commands))
+            }),
             Request::LoadImage(card, url) => {
                 self.ask(
                     async move { Some(News::Image(card, url.clone(), media::fetch(url).await)) },

@@ -39,6 +39,12 @@ impl Composer {
         Self { commands, ..Self::default() }
     }
 
+    pub(crate) fn offer(&mut self, commands: Vec<Command>) {
+        if self.commands != commands {
+            (self.commands, self.completion) = (commands, 0);
+        }
+    }
+
     pub(crate) fn key(&mut self, key: KeyEvent) -> Typed {
         let is_line_break = match key.code {
             KeyCode::Enter => key.modifiers.intersects(KeyModifiers::ALT | KeyModifiers::SHIFT),
