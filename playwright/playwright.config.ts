@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { defineConfig } from "@playwright/test";
 
 /** `$CHROMIUM`, else `chromium` on the PATH, else the one that Playwright installs. */
@@ -31,8 +32,13 @@ export default defineConfig({
     contextOptions: { reducedMotion: "reduce" },
     launchOptions: {
       executablePath: chromium,
+      // The language of native controls, such as a date field, comes from the environment.
+      env: {
+        ...process.env,
+        LANGUAGE: "en_US",
+        FONTCONFIG_FILE: fileURLToPath(new URL("fonts.conf", import.meta.url)),
+      },
       args: [
-        // Text is drawn the same whatever the machine's font settings are.
         "--font-render-hinting=none",
         "--disable-lcd-text",
         "--no-proxy-server",

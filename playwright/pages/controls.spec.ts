@@ -41,7 +41,8 @@ test("sending a component again replaces it", async ({ page, stub }) => {
   await page.goto(stub.page);
   await page.getByRole("heading", { name: "Title" }).waitFor();
   stub.draw(surface("s", [part("root", "Text", { text: "Plain" })]));
-  await expect(page.getByRole("paragraph").filter({ hasText: "Plain" })).toBeVisible();
+  await page.getByText("Plain").waitFor();
+  await expect(page.getByRole("heading", { name: "Plain" })).toHaveCount(0);
 });
 
 test("code is copied exactly", async ({ page, stub }) => {

@@ -85,6 +85,38 @@ test("a send whose answer was lost leaves the draft once the transcript has it",
   await expect(transcript(page)).toHaveText("Once only");
 });
 
+test("a message that is on its way at a reload is back in the composer", async ({ page, stub }) => {
+  stub.intercept = ({ body }) => body.params.message;
+  await page.goto(stub.page);
+  await say(page, "In flight");
+  await expect.poll(() => stub.messages).toHaveLength(1);
+  await page.reload();
+  await expect(composer(page)).toHaveValue("In flight");
+  await composer(page).fill("");
+  await page.reload();
+  await expect(composer(page)).toHaveValue("");
+});
+
+test("a hidden tab gives up its connection, and catches up when it is shown", async ({
+  page,
+  stub,
+}) => {
+  const setHidden = (value: boolean) =>
+    page.evaluate((value) => {
+      Object.defineProperty(document, "hidden", { value, configurable: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    }, value);
+  await page.clock.install();
+  await page.goto(stub.page);
+  await expect.poll(() => stub.isWatched).toBe(true);
+  await setHidden(true);
+  await page.clock.fastForward("01:00");
+  await expect.poll(() => stub.isWatched).toBe(false);
+  stub.items = [notice("m", "While you were away")];
+  await setHidden(false);
+  await expect(transcript(page)).toHaveText("While you were away");
+});
+
 test("a rate limit says when to come back", async ({ page, stub }) => {
   stub.intercept = ({ body }, response) =>
     body.params.message &&
@@ -205,4 +237,12 @@ test("the Harness field is remembered, and a link's ?server= is not", async ({ p
   await page.getByText("Ask Stub").waitFor();
   await page.goto(site);
   await expect(page.getByText("Ask Stub")).toBeVisible();
+});
+
+test("a command that appears after the page has loaded is offered", async ({ page, stub }) => {
+  await page.goto(stub.page);
+  await composer(page).waitFor();
+  stub.commands = [{ name: "slow__tool" }];
+  await composer(page).fill("/");
+  await expect(page.getByRole("option")).toHaveText("/slow__tool");
 });

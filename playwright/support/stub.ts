@@ -6,7 +6,7 @@ import { readFileSync } from "node:fs";
 import type { Server } from "node:http";
 import express, { type Request, type Response } from "express";
 import type { Item } from "../../renderers/web/src/fixture/wire";
-import { ACTIVITY } from "../../renderers/web/src/model/names";
+import { ACTIVITY, COMMANDS } from "../../renderers/web/src/model/names";
 import { DIST, ROOT } from "./build";
 
 const POLICY = /CONTENT_SECURITY_POLICY: &str = "([^"]+)"/
@@ -21,6 +21,7 @@ export class Stub {
   snapshotSize = Number.POSITIVE_INFINITY;
   /** The card's parameters for our extension. With none, the card does not declare it. */
   params: object | undefined = { auth: "local", localUser: "alice" };
+  commands: { name: string }[] = [];
   endpoint: string | undefined;
   readonly calls: Request[] = [];
   /** Answers a call in the stub's place, and returns whether it did. */
@@ -129,7 +130,10 @@ export class Stub {
       ],
       capabilities: {
         streaming: true,
-        extensions: this.params ? [{ uri: ACTIVITY, params: this.params }] : [],
+        extensions: [
+          { uri: COMMANDS, params: { commands: this.commands } },
+          ...(this.params ? [{ uri: ACTIVITY, params: this.params }] : []),
+        ],
       },
     };
   }

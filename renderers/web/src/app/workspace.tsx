@@ -14,6 +14,8 @@ import { nameTask, type Route } from "./route";
 import { SessionContext } from "./session-context";
 import { TaskBar } from "./task-bar";
 
+const HIDDEN_MS = 5000;
+
 export function Workspace({ harness, route }: { harness: Harness; route: Route }) {
   const session = useOpenSession(harness, route);
   const list = useColumn("(min-width: 56rem)", route.visit);
@@ -52,9 +54,20 @@ function useOpenSession(harness: Harness, { task, visit }: Route) {
       if (id && !named) nameTask(id);
       named = id;
     });
+    // A browser has six connections to a server for all its tabs, so a hidden tab gives its own up.
+    let hiddenTimer: number | undefined;
+    const followIfVisible = () => {
+      clearTimeout(hiddenTimer);
+      if (document.hidden) hiddenTimer = window.setTimeout(() => feed.close(), HIDDEN_MS);
+      else if (feed.isClosed) feed.open();
+    };
     feed.open();
+    followIfVisible();
     addEventListener("online", reopen);
+    document.addEventListener("visibilitychange", followIfVisible);
     return () => {
+      clearTimeout(hiddenTimer);
+      document.removeEventListener("visibilitychange", followIfVisible);
       removeEventListener("online", reopen);
       unsubscribe();
       feed.close();

@@ -31,6 +31,10 @@ export class Feed {
     this.view = new Store({ ...NO_TASK, id });
   }
 
+  get isClosed() {
+    return this.#isClosed;
+  }
+
   /** Starts following, or cuts a wait between attempts short. */
   open() {
     this.#isClosed = false;
@@ -39,6 +43,7 @@ export class Feed {
 
   close() {
     this.#isClosed = true;
+    this.#mayHaveMissed = true;
     this.#current.abort();
   }
 
@@ -59,10 +64,12 @@ export class Feed {
     else void this.#follow(this.#takeOver(controller), stream);
   }
 
-  /** Shows how a task ended. Nothing can follow that, so no stream can be newer. */
+  /** Shows how a task ended. Whatever its stream has yet to deliver is older than that. */
   finish(task: Task) {
     const view = foldTask(this.view.value, task);
-    if (isTerminal(view.state)) this.view.set(view);
+    if (!isTerminal(view.state)) return;
+    this.#current.abort();
+    this.#accept({ payload: { $case: "task", value: task } });
   }
 
   /** Fetches what the snapshots left out. */
@@ -90,28 +97,28 @@ export class Feed {
     while (!signal.aborted) {
       const { id, state } = this.view.value;
       if (!id || (!stream && isTerminal(state))) return;
+      const openedAt = performance.now();
       try {
-        const heard = () => {
-          failures = 0;
-        };
-        await (stream ? this.#drain(stream, signal, heard) : this.#subscribe(id, signal, heard));
-        if (isWorking(this.view.value.state)) throw new Error("the stream ended in mid-turn");
+        await (stream ? this.#drain(stream, signal) : this.#subscribe(id, signal));
         if (!stream) await pause(REOPEN_MS, signal);
       } catch (error) {
         if (signal.aborted) return;
         const failure = failureOf(error);
+        const hadHeld = !this.failure.value && performance.now() - openedAt > REOPEN_MS;
+        failures = hadHeld ? 0 : failures + 1;
         this.failure.set(failure);
         this.#mayHaveMissed = true;
         if (!failure.isPassing && !stream) return;
-        await pause(backoff(failures++, failure.retryAfterMs), signal);
+        await pause(backoff(failures, failure.retryAfterMs), signal);
       }
       stream = undefined;
     }
   }
 
-  async #subscribe(id: string, signal: AbortSignal, heard: () => void) {
+  /** A task that has ended, or whose server does not stream, is read instead. */
+  async #subscribe(id: string, signal: AbortSignal) {
     try {
-      await this.#drain(this.#harness.subscribe(id, signal), signal, heard);
+      await this.#drain(this.#harness.subscribe(id, signal), signal);
     } catch (error) {
       if (failureOf(error).kind !== "finished") throw error;
       const value = await this.#harness.get(id);
@@ -119,11 +126,10 @@ export class Feed {
     }
   }
 
-  async #drain(stream: Stream, signal: AbortSignal, heard: () => void) {
+  async #drain(stream: Stream, signal: AbortSignal) {
     let sliceStart = performance.now();
     for await (const event of stream) {
       if (signal.aborted) return;
-      heard();
       this.#accept(event);
       // A hidden tab has nothing to draw, and its timers are throttled.
       if (performance.now() - sliceStart > SLICE_MS && !document.hidden) {
@@ -131,6 +137,7 @@ export class Feed {
         sliceStart = performance.now();
       }
     }
+    if (isWorking(this.view.value.state)) throw new Error("the stream ended in mid-turn");
   }
 
   #accept(event: StreamResponse) {

@@ -8,7 +8,8 @@ import {
   SubscribeToTaskRequest,
 } from "@a2a-js/sdk";
 import { Client, DefaultAgentCardResolver, JsonRpcTransportFactory } from "@a2a-js/sdk/client";
-import { type Agent, agentOf } from "@/model/agent";
+import { Store } from "@/lib/store";
+import { type Agent, agentOf, type Command } from "@/model/agent";
 import type { JsonObject } from "@/model/json";
 import { ACTIVITY, BASIC_CATALOG, RICH_CATALOG } from "@/model/names";
 import { Failure, failureOfResponse } from "./failure";
@@ -36,21 +37,24 @@ interface Address {
   readonly contextId?: string;
 }
 
+const CARD_FRESH_MS = 3000;
+
 export class Harness {
+  readonly commands: Store<readonly Command[]>;
+  #cardReadAt = 0;
+
   private constructor(
     private readonly client: Client,
     private readonly options: HarnessOptions,
     readonly agent: Agent,
     /** Who this page says it is, when the server takes its word. */
     readonly participant: string | undefined,
-  ) {}
+  ) {
+    this.commands = new Store(agent.commands);
+  }
 
   static async connect(options: HarnessOptions, signal: AbortSignal): Promise<Harness> {
-    const resolver = new DefaultAgentCardResolver({
-      // Never from the cache: this response also carries a public visitor's session cookie.
-      fetchImpl: (url, init) => request(options, url, { ...init, signal, cache: "no-store" }),
-    });
-    const card = await resolver.resolve(options.server);
+    const card = await readCard(options, signal);
     const endpoints = card.supportedInterfaces?.filter((e) => e.protocolBinding === "JSONRPC");
     const endpoint = endpoints?.find((e) => e.protocolVersion === "1.0") ?? endpoints?.[0];
     if (!endpoint) throw new Failure("refused", "This agent offers no A2A 1.0 JSON-RPC interface.");
@@ -67,7 +71,7 @@ export class Harness {
         return await call();
       } catch (error) {
         if (!(error instanceof Failure && error.kind === "unauthorized")) throw error;
-        if (agent.auth === "public") return resolver.resolve(options.server).then(call);
+        if (agent.auth === "public") return readCard(options, signal).then(call);
         options.onUnauthorized(error);
         throw error;
       }
@@ -78,6 +82,14 @@ export class Harness {
 
   get server() {
     return this.options.server;
+  }
+
+  /** Each tool is a command, and a slow MCP server adds its tools after the harness has started. */
+  async refreshCommands() {
+    if (Date.now() - this.#cardReadAt < CARD_FRESH_MS) return;
+    this.#cardReadAt = Date.now();
+    const card = await readCard(this.options).catch(() => undefined);
+    if (card) this.commands.set(agentOf(card).commands);
   }
 
   stream(task: Address, message: Outgoing, signal: AbortSignal) {
@@ -126,6 +138,13 @@ export class Harness {
       configuration: { acceptedOutputModes: this.options.mediaTypes, returnImmediately },
     });
   }
+}
+
+function readCard(options: HarnessOptions, signal?: AbortSignal) {
+  // Never from the cache: this response also carries a public visitor's session cookie.
+  const fetchImpl: typeof fetch = (url, init) =>
+    request(options, url, { ...init, signal, cache: "no-store" });
+  return new DefaultAgentCardResolver({ fetchImpl }).resolve(options.server);
 }
 
 async function request(

@@ -50,14 +50,19 @@ export class Session {
     id?: string,
   ) {
     this.feed = new Feed(harness, id);
-    const draft = perTab.get(this.#slot("draft")) ?? "";
+    const saved = perTab.get(this.#slot("draft")) ?? "";
     const unsent = Typed.safeParse(JSON.parse(perTab.get(this.#slot("unsent")) ?? "null")).data;
+    // A message that was on its way when the page went away is not in the saved draft.
+    const draft = unsent && !saved.includes(unsent.text) ? together(unsent.text, saved) : saved;
     this.state = new Store<SessionState>({ draft, unsent, sending: [], presses: new Map() });
     this.feed.view.subscribe(() => this.#forgetUnsentIfArrived());
   }
 
   setDraft(draft: string) {
     perTab.set(this.#slot("draft"), draft);
+    // Once edited away, a message that failed is not brought back by a reload.
+    const { unsent } = this.state.value;
+    if (unsent && !draft.includes(unsent.text)) perTab.set(this.#slot("unsent"), undefined);
     this.state.patch({ draft });
     this.state.publish();
   }
@@ -81,20 +86,19 @@ export class Session {
   async say(text: string) {
     const { unsent, sending } = this.state.value;
     const typed = unsent?.text === text ? unsent : { messageId: newId(), text };
-    const slot = this.#slot("draft");
-    this.#setUnsent(undefined);
-    this.state.patch({ sending: [...sending, typed], failure: undefined });
+    const task = this.feed.view.value.id ?? "";
+    perTab.set(this.#slot("unsent"), JSON.stringify(typed));
+    this.state.patch({ sending: [...sending, typed], unsent: undefined, failure: undefined });
     const failure = await this.#deliver({ messageId: typed.messageId, parts: [{ text }] });
     this.state.patch({ sending: this.state.value.sending.filter((other) => other !== typed) });
+    // A first message makes the task, and whatever has been typed since then belongs to that.
+    for (const name of ["unsent", "draft"]) perTab.set(this.#slot(name, task), undefined);
+    const { draft } = this.state.value;
     if (failure) {
       this.#setUnsent(typed);
       this.state.patch({ failure });
-      this.setDraft([text, this.state.value.draft].filter(Boolean).join("\n\n"));
-    } else if (slot !== this.#slot("draft")) {
-      // The first message made the task, and whatever has been typed since belongs to it.
-      perTab.set(slot, undefined);
-      this.setDraft(this.state.value.draft);
     }
+    this.setDraft(failure ? together(text, draft) : draft);
   }
 
   complete() {
@@ -208,6 +212,8 @@ export class Session {
     return `${name}:${this.harness.server}:${task}`;
   }
 }
+
+const together = (first: string, second: string) => (second ? `${first}\n\n${second}` : first);
 
 /** `crypto.randomUUID` is missing on a page that is served over plain HTTP. */
 function newId() {

@@ -6,6 +6,7 @@ import { useSession, useSessionState, useTask } from "@/app/session-context";
 import { TaskLink } from "@/app/task-link";
 import { Button, buttonVariants } from "@/components/ui/button";
 import { cn } from "@/lib/cn";
+import { useStore } from "@/lib/store";
 import type { Command } from "@/model/agent";
 import { isTerminal } from "@/model/view";
 
@@ -29,12 +30,13 @@ export function Composer() {
 
 function Field({ draft }: { draft: string }) {
   const session = useSession();
-  const { agent, participant } = session.harness;
+  const { participant } = session.harness;
+  const commands = useStore(session.harness.commands, (all) => all);
   const listId = useId();
   const ref = useRef<HTMLTextAreaElement>(null);
   const [isDismissed, setDismissed] = useState(false);
   const [wanted, setWanted] = useState(0);
-  const options = isDismissed ? [] : commandsFor(draft, agent.commands);
+  const options = isDismissed ? [] : commandsFor(draft, commands);
   const at = Math.min(wanted, options.length - 1);
   const active = options[at];
 
@@ -44,6 +46,7 @@ function Field({ draft }: { draft: string }) {
   }, []);
 
   function type(text: string) {
+    if (text.startsWith("/") && !draft.startsWith("/")) void session.harness.refreshCommands();
     session.setDraft(text);
     setDismissed(false);
     setWanted(0);
@@ -85,9 +88,7 @@ function Field({ draft }: { draft: string }) {
         aria-describedby={`${listId}-hint`}
         {...combobox}
         rows={1}
-        placeholder={
-          agent.commands.length > 0 ? "Ask anything, or type / for commands" : "Ask anything"
-        }
+        placeholder={commands.length > 0 ? "Ask anything, or type / for commands" : "Ask anything"}
         className="field-sizing-content block max-h-[30dvh] w-full resize-none px-4 pt-3 pb-1 text-base outline-none placeholder:text-muted-foreground sm:text-[15px]"
         value={draft}
         onChange={({ target }) => type(target.value)}

@@ -11,8 +11,9 @@ export interface Blocks {
 
 export const NO_BLOCKS: Blocks = { text: "", tokens: [], settled: { tokens: 0, length: 0 } };
 
-/** Inline parsing is quadratic at worst, so a longer run without a blank line is drawn as it is. */
+/** Inline parsing is quadratic at worst, so a paragraph past either limit is drawn as it is. */
 const LONGEST_PARAGRAPH = 20_000;
+const MOST_EMPHASIS_MARKS = 1000;
 
 export function parseBlocks(source: string, previous = NO_BLOCKS): Blocks {
   const text = source.replace(/\r\n?/g, "\n");
@@ -21,11 +22,12 @@ export function parseBlocks(source: string, previous = NO_BLOCKS): Blocks {
   const base =
     text.startsWith(previous.text) && !previous.tokens.some(isDefinition) ? previous : NO_BLOCKS;
   const tail = lex(text.slice(base.settled.length));
-  if (base.settled.length > 0 && tail.some(isDefinition)) return parseBlocks(text);
+  const defines = tail.some(isDefinition);
+  if (base.settled.length > 0 && defines) return parseBlocks(text);
 
   const tokens = [...base.tokens.slice(0, base.settled.tokens), ...tail].map((token, i) => {
     const old = base.tokens[i];
-    return old?.raw === token.raw && !tail.some(isDefinition) ? old : token;
+    return old?.raw === token.raw && !defines ? old : token;
   });
   // The last block can still join the one before it, as "1" becomes the next item of a list.
   const open = tail.findLastIndex(
@@ -41,7 +43,9 @@ export function parseBlocks(source: string, previous = NO_BLOCKS): Blocks {
 
 class BoundedLexer extends Lexer {
   override inlineTokens(text: string, tokens: MarkedToken[] = []) {
-    if (text.length <= LONGEST_PARAGRAPH) return super.inlineTokens(text, tokens);
+    const isParsable =
+      text.length <= LONGEST_PARAGRAPH && text.split(/[*_~]+/).length <= MOST_EMPHASIS_MARKS;
+    if (isParsable) return super.inlineTokens(text, tokens);
     tokens.push({ type: "text", raw: text, text });
     return tokens;
   }

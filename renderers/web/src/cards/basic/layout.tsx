@@ -46,6 +46,8 @@ const MARKERS = { ordered: "list-decimal pl-6", unordered: "list-disc pl-5", non
 type Child = string | ResolvedChildRef;
 type Build = (id: string, basePath?: string) => ReactNode;
 
+const isLong = (children: Child[]) => children.length > 100 || undefined;
+
 const build = (child: Child, buildChild: Build) =>
   typeof child === "string" ? buildChild(child) : buildChild(child.id, child.basePath);
 
@@ -69,6 +71,7 @@ export const ColumnView = createComponentImplementation(ColumnApi, ({ props, bui
     <div
       {...container("column", props)}
       data-flow="column"
+      data-long={isLong(props.children)}
       className={cn(JUSTIFY[justify], ALIGN[align], TEXT_ALIGN[align])}
     >
       {props.children.map((child) => build(child, buildChild))}
@@ -81,6 +84,7 @@ export const ListView = createComponentImplementation(ListApi, ({ props, buildCh
   return (
     <ul
       {...placed("list", props)}
+      data-long={isRow ? undefined : isLong(props.children)}
       {...named(props)}
       // A keyboard must be able to scroll it.
       tabIndex={isRow ? 0 : undefined}
@@ -135,7 +139,13 @@ export const TabsView = createComponentImplementation(TabsApi, ({ props, buildCh
         ))}
       </TabsList>
       {tabs.map(({ value, child }) => (
-        <TabsContent key={value} value={value} className="rounded-sm">
+        // Kept while hidden, so that the card's width and a table's order survive a change of tab.
+        <TabsContent
+          key={value}
+          value={value}
+          forceMount
+          className="rounded-sm data-[state=inactive]:hidden"
+        >
           {buildChild(child)}
         </TabsContent>
       ))}

@@ -17,18 +17,22 @@ const HEADINGS = {
   h5: ["h6", "text-sm font-medium"],
 } as const;
 
+/** Most texts are a word or a number, and need no parser. */
+const MARKUP = /[\n\\`*_~[<&@]|:\/\/|www\.|^([\s#>+-]|\d+[.)]\s)/;
+
 /** Part of a line, such as " - Qty: " or "1.", which Markdown would take for a list. */
 const FRAGMENT = /^( .*|[-+*]|\d+[.)]) ?$/;
 
 export const TextView = createComponentImplementation(TextApi, ({ props }) => {
   const text = textOf(props.text);
   const { variant = "body" } = props;
-  const inline = <InlineMarkdown text={text} />;
+  const isPlain = !MARKUP.test(text);
+  const inline = isPlain ? text : <InlineMarkdown text={text} />;
   if (use(InsideControl)) return <span {...placed("text", props)}>{inline}</span>;
   if (variant === "body") {
     return (
       <div {...container("text", props)}>
-        {FRAGMENT.test(text) ? inline : <Markdown text={text} />}
+        {isPlain || FRAGMENT.test(text) ? inline : <Markdown text={text} />}
       </div>
     );
   }
