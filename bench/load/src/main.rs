@@ -6,7 +6,6 @@
 mod a2a;
 mod http;
 mod measure;
-mod postgres;
 mod probes;
 mod provider;
 mod report;

@@ -17,6 +17,7 @@ use crate::{
 /// Outside local mode the limits are on. They stay on here, and are only out of reach.
 const LIMITS: &str = "[limits]
 messages_per_minute = 100_000_000
+address_messages_per_minute = 100_000_000
 daily_tokens = 1_000_000_000_000
 agent_daily_tokens = 1_000_000_000_000
 ";

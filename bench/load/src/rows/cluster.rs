@@ -3,13 +3,13 @@
 use std::time::Instant;
 
 use anyhow::Result;
+use scratch_postgres::Postgres;
 
 use super::{latency, rate, streams, tasks};
 use crate::{
     Bench,
     http::Events,
     measure::{median, millis},
-    postgres::Postgres,
     report::{
         Line,
         Target::{AtLeast, Within},
@@ -19,8 +19,8 @@ use crate::{
 
 pub async fn postgres(bench: &Bench) -> Result<Vec<Line>> {
     let js = rate(tasks::js_peer(bench).await?);
-    let postgres = Postgres::start().await?;
-    let config = format!("{SYNTHETIC}[store]\nurl = '{}'", postgres.url);
+    let postgres = Postgres::start()?;
+    let config = format!("{SYNTHETIC}[store]\nurl = '{}'", postgres.url("postgres"));
     let node = Server::harness(bench, &config).await?;
     let new_tasks = rate(tasks::load(bench, &node).await?);
     let turn = latency(streams::replies(bench, &node, 1).await?);
