@@ -247,3 +247,53 @@ impl Group<'_> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use kernel::{
+        State, TaskId,
+        ports::{AppendError, Commit, Listing, LoadFrom, Store, StoreError},
+    };
+
+    use crate::Sqlite;
+
+    /// A limit on pages fails a write as a full disk does. Only the writer's connection can set it.
+    #[tokio::test]
+    async fn a_full_disk_is_named_and_loses_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("harness.db");
+        let (store, task) = (Sqlite::open(&path).unwrap(), TaskId::generate());
+        let leave_room = |pages: u32| {
+            store.writer.write(move |group| group.sql.pragma_update(None, "max_page_count", pages))
+        };
+        let batch = |version| vec![version as u8; 10_000];
+        let append = |version| {
+            let (context, updated, details) = ("c".into(), Default::default(), Default::default());
+            store.append(Commit {
+                task,
+                version,
+                batch: batch(version),
+                listing: Some(Listing { task, context, state: State::Working, updated, details }),
+                owner: None,
+                wake_at: None,
+                checkpoint: None,
+                message: None,
+                spend: None,
+            })
+        };
+
+        leave_room(50).await.unwrap();
+        let mut next = 1;
+        while next < 100 && append(next).await.is_ok() {
+            next += 1;
+        }
+        let full = AppendError::Store(StoreError("database or disk is full".into()));
+        assert_eq!(append(next).await, Err(full));
+        assert_eq!(store.version(task).await, Ok(next - 1));
+        leave_room(1_000).await.unwrap();
+        append(next).await.unwrap();
+
+        let log = Sqlite::open(&path).unwrap().load(task, LoadFrom::After(0)).await.unwrap();
+        assert!(next > 1 && log.batches.into_iter().eq((1..=next).map(batch)));
+    }
+}
