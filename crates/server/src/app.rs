@@ -24,6 +24,8 @@ pub struct Options {
     pub auth: AuthConfig,
     pub push: PushConfig,
     pub profile: Profile,
+    /// What `/metrics` serves. Absent, it is not found.
+    pub metrics: Option<Metrics>,
 }
 
 /// What the card says of the agent, beyond what the kernel knows.
@@ -53,7 +55,6 @@ pub(crate) struct App {
     pub origins: Vec<String>,
     pub identity: Identity,
     pub meters: Meters,
-    pub metrics: Option<Metrics>,
 }
 
 impl App {
@@ -82,7 +83,7 @@ pub fn router(harness: Harness, options: Options) -> Router {
     let origins = friends.iter().cloned().chain(config.public_url.as_ref().map(origin)).collect();
     let ui = ui::routes(config.ui_dir.as_deref());
     let (identity, meters) = (Identity::new(&harness, &options), Meters::default());
-    let app = Arc::new(App { harness, options, origins, identity, meters, metrics: None });
+    let app = Arc::new(App { harness, options, origins, identity, meters });
     push::start(&app);
 
     let mut router = a2a::routes()

@@ -49,7 +49,7 @@ pub(crate) async fn handle(
     State(app): State<Arc<App>>,
     request: Request,
 ) -> Result<Response, Failure> {
-    let Some(metrics) = &app.metrics else {
+    let Some(metrics) = &app.options.metrics else {
         return Err(Failure::http(StatusCode::NOT_FOUND, "telemetry.metrics is off"));
     };
     check_reader(&app, metrics, &request)?;

@@ -10,7 +10,7 @@ use std::{
 use serde::Deserialize;
 
 const PREFIX: &str = "tiny-harness-";
-const ADAPTERS: &[&str] = &["knowledge", "models", "store", "tools"];
+const ADAPTERS: &[&str] = &["knowledge", "models", "store", "telemetry", "tools"];
 /// The crates that any HTTP, SQL, terminal or provider library would bring along.
 const INPUT_AND_OUTPUT: &[&str] = &[
     "http",

@@ -40,11 +40,3 @@ fn start(config: &Config, writer: BoxMakeWriter, is_coloured: bool) {
         LogFormat::Json => log.json().flatten_event(true).init(),
     }
 }
-
-pub(super) fn to_stderr() {
-    on_stderr(&Config::default());
-}
-
-pub(super) fn to_file(path: &Path) -> Result<()> {
-    in_file(&Config::default(), path)
-}
