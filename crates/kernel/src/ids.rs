@@ -91,3 +91,14 @@ text_id! {
     /// Names a message. Its sender chooses it, so it is unique only for that sender.
     MessageId
 }
+
+impl ParticipantId {
+    /// Whose daily allowance this participant spends. Visitors are named `visitor:<address>:<own>`,
+    /// and those of one address share theirs, so that a new cookie buys nothing.
+    pub(crate) fn account(&self) -> Self {
+        match self.0.rsplit_once(':') {
+            Some((address, _)) if address.starts_with("visitor:") => address.into(),
+            _ => self.clone(),
+        }
+    }
+}

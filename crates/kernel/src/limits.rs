@@ -27,7 +27,8 @@ pub struct Limits {
     pub agent_daily_tokens: Option<u64>,
     /// Messages from one participant in any minute: 60, or no limit in local mode.
     pub messages_per_minute: Option<u32>,
-    /// Messages from one network address in any minute: 600, or no limit in local mode.
+    /// Messages from one network address in any minute: `messages_per_minute` in public mode, no
+    /// limit in local mode, and otherwise ten times as many.
     pub address_messages_per_minute: Option<u32>,
     /// Turns that one node runs at once: 1,000, or no limit in local mode.
     pub running_turns: Option<usize>,
@@ -73,11 +74,13 @@ impl Default for Limits {
 
 impl Limits {
     /// Fills in the limits that are on by default once others can reach the agent.
-    pub fn exposed(mut self) -> Self {
+    /// Among the `public`, an address is all that tells one caller from another.
+    pub fn exposed(mut self, public: bool) -> Self {
         self.daily_tokens.get_or_insert(5_000_000);
         self.agent_daily_tokens.get_or_insert(50_000_000);
-        self.messages_per_minute.get_or_insert(60);
-        self.address_messages_per_minute.get_or_insert(600);
+        let rate = *self.messages_per_minute.get_or_insert(60);
+        let people_per_address = if public { 1 } else { 10 };
+        self.address_messages_per_minute.get_or_insert(rate.saturating_mul(people_per_address));
         self.running_turns.get_or_insert(1_000);
         self.open_streams.get_or_insert(10_000);
         self.participant_streams.get_or_insert(50);

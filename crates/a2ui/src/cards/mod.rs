@@ -23,15 +23,10 @@ pub const RUN: &str = "harness.run";
 /// The event that picks an option of a question, with `context.answer`.
 pub const ANSWER: &str = "harness.answer";
 
-/// A question with a button for each option, or once it is answered, with the answer.
-pub fn question(
-    surface_id: &str,
-    question: &str,
-    options: &[String],
-    answer: Option<&str>,
-) -> Vec<Message> {
+/// What follows a question: a button for each option, or once it is answered, the answer.
+pub fn question(surface_id: &str, options: &[String], answer: Option<&str>) -> Vec<Message> {
     let mut layout = Layout::default();
-    let mut children = vec![layout.text("question", question, "body")];
+    let mut children = Vec::new();
     if let Some(answer) = answer {
         children.push(layout.text("note", &format!("Answered: {answer}"), "caption"));
     } else if !options.is_empty() {

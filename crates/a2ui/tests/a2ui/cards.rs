@@ -185,11 +185,11 @@ fn a_command_takes_pairs_json_or_a_bare_value() {
 #[test]
 fn a_question_has_buttons_until_it_is_answered() {
     let options = ["Oak".to_owned(), "Pine".to_owned()];
-    let action = press(&fold(&cards::question("question-1", "Which?", &options, None)), "option-1");
+    let action = press(&fold(&cards::question("question-1", &options, None)), "option-1");
     assert_eq!((action.name.as_str(), &action.context["answer"]), (cards::ANSWER, &json!("Pine")));
     assert_eq!(
-        texts(&fold(&cards::question("question-1", "Which?", &options, Some("Pine")))),
-        ["Which?", "Answered: Pine"]
+        texts(&fold(&cards::question("question-1", &options, Some("Pine")))),
+        ["Answered: Pine"]
     );
 }
 
@@ -206,7 +206,7 @@ fn every_card_meets_the_published_schema() {
         }),
         cards::form("form-1", "file", "File", "", &schema),
         cards::form("form-2", "ping", "", "", &json!({})),
-        cards::question("question-1", "Which?", &["Oak".into()], None),
+        cards::question("question-1", &["Oak".into()], None),
         cards::link("link-1", "Billing asks", "Open", "https://example.com/ui/?task=1"),
     ];
     assert_published_schema("basic", &all.concat());

@@ -66,7 +66,7 @@ impl Decision<'_> {
         verdicts: &[Verdict],
     ) -> Result<(), Rejection> {
         let caller = &sending.incoming.caller;
-        if caller.kind != Kind::Human {
+        if caller.kind != Kind::Human && !verdicts.is_empty() {
             return Err(Refusal::invalid("only a person can answer a proposal").into());
         }
         let mut answered: Vec<Proposal> = Vec::new();

@@ -64,7 +64,7 @@ impl Decision<'_> {
     pub(super) fn take_brief(&mut self, brief: &Brief) {
         if self.task.version == 0 {
             self.emit(Event::Created(brief.origin.clone()));
-            let body = Body::Text { from: brief.payer.clone(), text: brief.goal.clone() };
+            let body = Body::Text { from: brief.speaker.clone(), text: brief.goal.clone() };
             let message = Arc::new(Message { id: format!("goal-{}", self.task.id).into(), body });
             let heard = Some(Heard { display: brief.display, aside: None });
             self.emit(Event::MessageReceived { message, heard });

@@ -9,6 +9,12 @@ pub trait Observer: Send + Sync {
     fn committed(&self, commit: &Committed);
 }
 
+impl Observer for Vec<Arc<dyn Observer>> {
+    fn committed(&self, commit: &Committed) {
+        self.iter().for_each(|observer| observer.committed(commit));
+    }
+}
+
 #[derive(Debug)]
 pub struct Committed<'a> {
     pub task: TaskId,

@@ -29,6 +29,8 @@ pub(super) struct Round {
     number: u32,
     /// Never locked: it only lets an owner be borrowed across an await.
     events: Mutex<Events>,
+    /// Gives the task's id to what the adapter logs.
+    span: tracing::Span,
     draws: bool,
     started: Instant,
     first_token_ms: Option<u64>,
@@ -57,6 +59,7 @@ impl Round {
         Self {
             number: task.rounds,
             events: Mutex::new(events.flatten_stream().boxed()),
+            span: tracing::info_span!("round", task = %task.id),
             draws,
             started: Instant::now(),
             first_token_ms: None,
@@ -67,6 +70,7 @@ impl Round {
     /// Waits for the model's next event, and takes with it all that have already arrived.
     pub(super) async fn next(&mut self) -> Vec<Next> {
         poll_fn(|context| {
+            let _in_round = self.span.enter();
             let mut ready = Vec::new();
             while ready.len() < MAX_BURST {
                 let Poll::Ready(next) = self.events.get_mut().poll_next_unpin(context) else {

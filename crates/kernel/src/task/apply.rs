@@ -159,7 +159,7 @@ impl Applying<'_> {
             sent: 0,
         });
         if let Some(first) = task.details.participants.first() {
-            task.payer = first.id.clone();
+            (task.speaker, task.payer) = (first.id.clone(), first.id.account());
         }
         self.changes.push(Change::Details);
     }
@@ -192,7 +192,7 @@ impl Applying<'_> {
             Some(remote) => remote.outbox.push((message.id.clone(), text.to_string())),
             None => task.memory.hear(text, Urgency::Message),
         }
-        task.payer = sender.clone();
+        (task.speaker, task.payer) = (sender.clone(), sender.account());
         // A turn keeps the catalog that it began with.
         if task.turn.is_none() {
             task.display = heard.display;
@@ -262,21 +262,16 @@ impl Applying<'_> {
             Some(known) => *known = proposal.clone(),
             None => task.proposals.push(proposal.clone()),
         }
-        task.transcript.redraw(&proposal.card(true), self.changes);
-        self.tell_parent();
-        if !proposal.is_own() {
-            return;
-        }
+        let (call_id, tool) = (&proposal.call_id, &proposal.tool);
         match proposal.stage {
-            Stage::Pending => {
-                self.trace_call(&proposal.call_id, &proposal.tool, TraceState::Proposed)
-            }
-            Stage::Running => {
-                self.trace_call(&proposal.call_id, &proposal.tool, TraceState::Running)
-            }
+            _ if !proposal.is_own() => {}
+            Stage::Pending => self.trace_call(call_id, tool, TraceState::Proposed),
+            Stage::Running => self.trace_call(call_id, tool, TraceState::Running),
             Stage::Confirmed | Stage::Dismissed => self.renew_allowance(),
             _ => {}
         }
+        self.task.transcript.redraw(&proposal.card(true), self.changes);
+        self.tell_parent();
     }
 
     fn question_closed(&mut self, id: &str, answer: Option<&str>) {

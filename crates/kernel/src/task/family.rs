@@ -30,7 +30,7 @@ pub struct SubTask {
 pub(crate) struct Brief {
     pub origin: Arc<Origin>,
     pub goal: Arc<str>,
-    pub payer: ParticipantId,
+    pub speaker: ParticipantId,
     pub display: Display,
 }
 
@@ -76,7 +76,7 @@ impl Task {
         Brief {
             origin: origin.into(),
             goal: sub_task.goal.as_str().into(),
-            payer: self.payer.clone(),
+            speaker: self.speaker.clone(),
             display: self.display,
         }
     }

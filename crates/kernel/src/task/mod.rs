@@ -83,7 +83,8 @@ pub(crate) struct Task {
     /// The tokens spent and sub-tasks started since a participant last acted.
     pub spent: u64,
     pub spawned: usize,
-    /// Whose daily allowance the tokens come from.
+    /// Who the model last heard from, and whose daily allowance the tokens therefore come from.
+    pub speaker: ParticipantId,
     pub payer: ParticipantId,
 
     pub reads: Vec<Arc<Read>>,
@@ -173,6 +174,7 @@ impl Task {
             rounds: 0,
             spent: 0,
             spawned: 0,
+            speaker: "".into(),
             payer: "".into(),
             reads: Vec::new(),
             client_tools: Vec::new(),

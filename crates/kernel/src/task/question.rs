@@ -29,12 +29,12 @@ impl Question {
         self.link.is_none() && self.to.as_ref().is_none_or(|to| to == participant)
     }
 
-    /// Empty for a question that is only text.
+    /// What follows the question's own message; nothing if it has no options and no link.
     pub(crate) fn card(&self, answer: Option<&str>) -> Vec<a2ui::Message> {
         match &self.link {
-            Some(link) => cards::link(&self.id, &self.text, "Open it there", link),
+            Some(link) => cards::link(&self.id, "It can be answered only there.", "Open it", link),
             None if self.options.is_empty() => Vec::new(),
-            None => cards::question(&self.id, &self.text, &self.options, answer),
+            None => cards::question(&self.id, &self.options, answer),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The library as an application uses it, and the examples that its manual shows.
 
+mod references;
+
 use std::{
     io::{BufRead, BufReader},
     path::PathBuf,
@@ -69,11 +71,11 @@ async fn the_shop_example_serves_under_its_path_and_orders_only_once_confirmed()
     let stock = async || json!(send(&client, "", Part::text("/stock")).await.artifacts).to_string();
 
     let proposed = send(&client, "", Part::text("/order product=stool quantity=2")).await;
-    assert!(stock().await.contains("\"17\""));
+    assert!(stock().await.contains(r#""left":17"#));
     let ordered = send(&client, &proposed.id, confirmation(&proposed).unwrap()).await;
 
     assert_eq!(ordered.status.message.unwrap().text(), "Place an order: done, reference stool-15.");
-    assert!(stock().await.contains("\"15\""));
+    assert!(stock().await.contains(r#""left":15"#));
 }
 
 #[test]
