@@ -2,8 +2,10 @@
 
 use std::{sync::Arc, time::Duration};
 
+use futures::future::OptionFuture;
 use kernel::Harness;
 use store::ServerLock;
+use telemetry::Telemetry;
 use tokio_util::task::AbortOnDropHandle;
 use tools::McpServers;
 
@@ -17,6 +19,7 @@ pub struct Agent {
     pub(crate) harness: Harness,
     pub(crate) router: axum::Router,
     pub(crate) mcp: Option<Arc<McpServers>>,
+    pub(crate) telemetry: Arc<Telemetry>,
     pub(crate) lock: Option<ServerLock>,
     pub(crate) _retention: Option<AbortOnDropHandle<()>>,
 }
@@ -41,9 +44,8 @@ impl Agent {
     /// Unfinished turns go on at the next start.
     pub async fn shut_down(&self) {
         self.harness.shut_down(WRITE_GRACE).await;
-        if let Some(mcp) = &self.mcp {
-            mcp.shutdown().await;
-        }
+        let mcp = OptionFuture::from(self.mcp.as_ref().map(|mcp| mcp.shutdown()));
+        tokio::join!(mcp, self.telemetry.shut_down());
     }
 
     /// Tells a second `tiny-harness` on the same store where to attach.

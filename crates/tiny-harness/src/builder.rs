@@ -9,12 +9,13 @@ use kernel::{
     records,
 };
 use store::ServerLock;
+use telemetry::Telemetry;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::{Agent, Config, Error, Tool, tool::Functions, toolset::Toolset};
 
 /// Describes an agent. What is supplied here takes the place of what the configuration says, except
-/// that tools add up.
+/// that tools and observers add up.
 #[derive(Default)]
 #[must_use]
 pub struct Builder {
@@ -25,7 +26,7 @@ pub struct Builder {
     store: Option<Arc<dyn Backend>>,
     knowledge: Option<Arc<dyn Knowledge>>,
     skills: Option<Arc<dyn Skills>>,
-    observer: Option<Arc<dyn Observer>>,
+    observers: Vec<Arc<dyn Observer>>,
 }
 
 impl From<Config> for Builder {
@@ -86,7 +87,7 @@ impl Builder {
 
     /// Is told of every commit, for telemetry of your own.
     pub fn observer(mut self, observer: Arc<dyn Observer>) -> Self {
-        self.observer = Some(observer);
+        self.observers.push(observer);
         self
     }
 
@@ -128,6 +129,10 @@ impl Claim {
         if model.identity().provider == "none" {
             options.profile.notice = Some(models::NO_MODEL_NOTICE.into());
         }
+        let telemetry = Telemetry::start(&config.telemetry, &settings.name, model.identity());
+        let telemetry = telemetry.map_err(Error::Config)?;
+        let token = config.telemetry.metrics_token().map_err(Error::Config)?;
+        options.metrics = telemetry.registry().map(|registry| server::Metrics { registry, token });
         let skills = match parts.skills {
             None => config.skills()?.map(|skills| Arc::new(skills) as _),
             supplied => supplied,
@@ -150,11 +155,20 @@ impl Claim {
 
         let retention =
             config.store.retention.map(|period| tokio::spawn(retain(store.clone(), period)));
-        let (tools, observer) = (Toolset::of(sources), parts.observer);
+        let (tools, mut observers) = (Toolset::of(sources), parts.observers);
+        observers.push(telemetry.clone());
+        let observer = Some(Arc::new(observers) as _);
         let ports = Ports { tools, knowledge, skills, agents, observer, ..Ports::on(store, model) };
         let harness = Harness::start(settings, ports);
         let router = server::router(harness.clone(), options);
-        Ok(Agent { harness, router, mcp, lock, _retention: retention.map(AbortOnDropHandle::new) })
+        Ok(Agent {
+            harness,
+            router,
+            mcp,
+            telemetry,
+            lock,
+            _retention: retention.map(AbortOnDropHandle::new),
+        })
     }
 }
 

@@ -6,7 +6,9 @@ mod init;
 mod logging;
 mod send;
 mod serve;
+mod store;
 mod tasks;
+mod token;
 mod ui;
 
 use std::{
@@ -52,6 +54,12 @@ enum Command {
     /// Check or draw a file of A2UI messages
     #[command(subcommand)]
     Ui(ui::Command),
+    /// Create, list and revoke bearer tokens
+    #[command(subcommand)]
+    Token(token::Command),
+    /// Back up the store
+    #[command(subcommand)]
+    Store(store::Command),
     /// Run the example agent's MCP server on standard input and output
     #[command(hide = true)]
     Desk {
@@ -91,6 +99,8 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Some(Command::Init(args)) => init::run(args),
         Some(Command::Doctor) => runtime.block_on(doctor::run(&config()?)),
         Some(Command::Ui(command)) => ui::run(command),
+        Some(Command::Token(command)) => runtime.block_on(token::run(&config()?, command)),
+        Some(Command::Store(command)) => store::run(&config()?, command),
         Some(Command::Desk { database }) => {
             runtime.block_on(desk::serve(database)).map(|()| ExitCode::SUCCESS).map_err(Into::into)
         }

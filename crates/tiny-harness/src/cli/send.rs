@@ -43,7 +43,7 @@ pub(super) async fn run(target: client::Target, args: &Args) -> Result<ExitCode>
         token: target.token,
         cookie: None,
     };
-    let client = Client::connect(&target.url, credentials).await?;
+    let client = tui::connect(&target.url, credentials).await?;
 
     let task = match send(&client, request).await? {
         SendMessageResponse::Task(task) => task,

@@ -26,7 +26,7 @@ pub(super) struct Args {
 
 pub(super) async fn run(mut config: Config, args: &Args) -> Result<ExitCode> {
     config.server.bind = args.bind.unwrap_or(config.server.bind);
-    logging::to_stderr();
+    logging::on_stderr(&config.telemetry);
     let stop = stop_signal()?;
     let host = Host::start(&config, Builder::from(config.clone()).claim()?).await?;
     let url = config
@@ -50,7 +50,7 @@ pub(super) async fn with_tui(config: Config) -> Result<ExitCode> {
         }
         claim => claim?,
     };
-    logging::to_file(&config.beside_the_store("log")?)?;
+    logging::in_file(&config.telemetry, &config.beside_the_store("log")?)?;
     let host = Host::start(&config, claim).await?;
     let code =
         async { client::open_tui(client::Args::default().at(host.url.parse()?)?).await }.await;

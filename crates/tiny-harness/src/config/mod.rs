@@ -38,6 +38,7 @@ pub struct Config {
     pub(crate) auth: server::AuthConfig,
     pub(crate) push: server::PushConfig,
     pub(crate) limits: kernel::Limits,
+    pub(crate) telemetry: telemetry::Config,
     /// The folder that relative paths start from.
     #[serde(skip)]
     pub(crate) base: PathBuf,

@@ -4,13 +4,14 @@ use std::{path::PathBuf, sync::Arc};
 
 use kernel::{Settings, ports::Backend};
 use knowledge::Library;
+use server::Mode;
 use tools::{McpServers, RemoteAgents, SkillFolders};
 
 use crate::{Config, Error};
 
 impl Config {
     pub(crate) fn settings(&self) -> Result<Settings, Error> {
-        let is_local = self.auth.mode == server::Mode::Local;
+        let mode = self.auth.mode;
         Ok(Settings {
             name: self.agent.name.clone(),
             instructions: self.agent.read_instructions(&self.base)?,
@@ -18,12 +19,17 @@ impl Config {
             options: self.model.options(),
             context_window: self.model.context_window(),
             views: self.agent.read_views(&self.base)?,
-            limits: if is_local { self.limits.clone() } else { self.limits.clone().exposed() },
+            limits: if mode == Mode::Local {
+                self.limits.clone()
+            } else {
+                self.limits.clone().exposed(mode == Mode::Public)
+            },
             visitor_tools: self.auth.public_tools.clone(),
         })
     }
 
     pub(crate) fn server_options(&self) -> Result<server::Options, Error> {
+        self.telemetry.check().map_err(Error::Config)?;
         let ui_dir = self.server.ui_dir.as_ref().map(|dir| self.base.join(dir));
         let options = server::Options {
             config: server::Config { ui_dir, ..self.server.clone() },
@@ -35,6 +41,7 @@ impl Config {
                 notice: None,
                 local_user: protocol::participant(None, whoami::username().ok().as_deref()).ok(),
             },
+            ..Default::default()
         };
         options.check().map_err(Error::Config)?;
         Ok(options)
