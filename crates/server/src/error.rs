@@ -50,7 +50,11 @@ impl Failure {
     pub(crate) fn respond(&self, status: StatusCode, body: serde_json::Value) -> Response {
         let seconds = |after: Duration| (after.as_secs_f64().ceil() as u64).max(1);
         let retry = self.retry_after.map(|after| [(header::RETRY_AFTER, seconds(after))]);
-        (self.status.unwrap_or(status), retry, Json(body)).into_response()
+        let status = self.status.unwrap_or(status);
+        // These may leave the request's body unread, so the connection can carry no other.
+        let is_last = matches!(status.as_u16(), 401 | 403 | 408 | 413 | 503);
+        let close = is_last.then_some([(header::CONNECTION, "close")]);
+        (status, retry, close, Json(body)).into_response()
     }
 }
 
