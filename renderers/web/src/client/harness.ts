@@ -72,7 +72,8 @@ export class Harness {
       } catch (error) {
         if (!(error instanceof Failure && error.kind === "unauthorized")) throw error;
         if (agent.auth === "public") return readCard(options, signal).then(call);
-        options.onUnauthorized(error);
+        // Behind a proxy no token would help.
+        if (agent.auth !== "proxy") options.onUnauthorized(error);
         throw error;
       }
     };
@@ -161,6 +162,8 @@ async function request(
   if (token && isHome) headers.set("Authorization", `Bearer ${token}`);
   const response = await fetch(url, { ...init, headers });
   const failure = await failureOfResponse(response);
+  // An abort cuts the body short, and with it the reason for a refusal.
+  init?.signal?.throwIfAborted();
   if (failure?.kind === "unauthorized" && !isHome) {
     const advice = `This agent takes its calls at ${origin}. Enter that as the harness to sign in.`;
     throw new Failure("unauthorized", advice);
