@@ -44,6 +44,9 @@ const TARGETS: &[(&str, Target, Option<Target>)] = &[
     ("BM25", AtMost(3.0), None),
     ("key press", Within(8.0), None),
     ("gzipped JavaScript", Within(350.0), Some(Within(250.0))),
+    ("longest main-thread task", Within(50.0), None),
+    ("rows that streaming moves", Within(0.0), None),
+    ("CPU when idle", Within(1.0), None),
 ];
 
 pub fn read(results: &str) -> Result<Vec<Line>> {
