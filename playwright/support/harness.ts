@@ -93,7 +93,7 @@ export class Harness {
 
   createToken(participant: string) {
     const args = ["token", "create", "--participant", participant];
-    return execFileSync(BINARY, args, { cwd: this.folder, encoding: "utf8" }).trim();
+    return execFileSync(BINARY, args, { cwd: this.folder, encoding: "utf8", stdio: "pipe" }).trim();
   }
 }
 
