@@ -12,7 +12,7 @@ use kernel::{
 use serde_json::json;
 use tokio::sync::Semaphore;
 
-use crate::scene::{Database, Handle, join, soon, until};
+use crate::scene::{Database, Handle, join, replies, soon, until};
 
 struct Node {
     harness: Harness,
@@ -107,14 +107,6 @@ fn alice() -> Caller {
 
 fn words(text: &str) -> Content {
     Content::Text(text.into())
-}
-
-fn replies(task: &Snapshot) -> Vec<&str> {
-    let replies = task.entries.iter().filter_map(|entry| match entry {
-        Entry::Reply { text, .. } => Some(&**text),
-        _ => None,
-    });
-    replies.collect()
 }
 
 async fn two_nodes() -> (Database, Node, Node) {

@@ -8,7 +8,7 @@ use std::{
 
 use jiff::Timestamp;
 use kernel::{
-    Details, Kind, Participant, Role, State, TaskId,
+    Details, Entry, Kind, Participant, Role, Snapshot, State, TaskId,
     ports::{Backend, Commit, Listing},
 };
 use parking_lot::Mutex;
@@ -136,4 +136,12 @@ pub(crate) async fn until(mut holds: impl AsyncFnMut() -> bool) {
         }
     })
     .await;
+}
+
+pub(crate) fn replies(task: &Snapshot) -> Vec<&str> {
+    let replies = task.entries.iter().filter_map(|entry| match entry {
+        Entry::Reply { text, .. } => Some(&**text),
+        _ => None,
+    });
+    replies.collect()
 }
