@@ -2,8 +2,11 @@
 
 mod client;
 mod doctor;
+mod eval;
 mod init;
 mod logging;
+mod manual;
+mod replay;
 mod send;
 mod serve;
 mod store;
@@ -57,9 +60,16 @@ enum Command {
     /// Create, list and revoke bearer tokens
     #[command(subcommand)]
     Token(token::Command),
+    /// Run a golden set, and compare its profiles
+    Eval(eval::Args),
+    /// Play a stored task again, or keep it as a golden case
+    Replay(replay::Args),
     /// Back up the store
     #[command(subcommand)]
     Store(store::Command),
+    /// Write shell completions and man pages into a folder
+    #[command(hide = true)]
+    Manual { folder: PathBuf },
     /// Run the example agent's MCP server on standard input and output
     #[command(hide = true)]
     Desk {
@@ -84,8 +94,8 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> Result<ExitCode> {
     let config = || Config::find(cli.config.as_deref());
-    let hosts = matches!(cli.command, None | Some(Command::Serve(_)));
-    let mut runtime = match hosts {
+    let runs_an_agent = matches!(cli.command, None | Some(Command::Serve(_) | Command::Eval(_)));
+    let mut runtime = match runs_an_agent {
         true => tokio::runtime::Builder::new_multi_thread(),
         false => tokio::runtime::Builder::new_current_thread(),
     };
@@ -101,6 +111,9 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Some(Command::Ui(command)) => ui::run(command),
         Some(Command::Token(command)) => runtime.block_on(token::run(&config()?, command)),
         Some(Command::Store(command)) => store::run(&config()?, command),
+        Some(Command::Eval(args)) => runtime.block_on(eval::run(config, args)),
+        Some(Command::Replay(args)) => runtime.block_on(replay::run(&config()?, args)),
+        Some(Command::Manual { folder }) => manual::run(folder),
         Some(Command::Desk { database }) => {
             runtime.block_on(desk::serve(database)).map(|()| ExitCode::SUCCESS).map_err(Into::into)
         }
