@@ -115,11 +115,18 @@ async fn collect(body: Body, limit: usize) -> Result<Bytes, Failure> {
             format!("the body is over {limit} bytes, the limit set by limits.request_bytes");
         Failure::http(StatusCode::PAYLOAD_TOO_LARGE, message)
     };
-    if body.size_hint().lower() > limit as u64 {
+    let declared = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
+    if declared > limit {
         return Err(too_large());
     }
-    let mut chunks = body.into_data_stream();
-    let (mut bytes, mut room) = (Vec::new(), None);
+    let mut room = None;
+    let mut make_room = async |size| {
+        if size > LARGE_BODY_BYTES && room.is_none() {
+            room = LARGE_BODIES.acquire().await.ok();
+        }
+    };
+    make_room(declared).await;
+    let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::with_capacity(declared));
     while let Some(chunk) = chunks.next().await {
         let chunk = chunk.map_err(|error| {
             Failure::http(StatusCode::BAD_REQUEST, format!("the body broke off: {error}"))
@@ -128,10 +135,32 @@ async fn collect(body: Body, limit: usize) -> Result<Bytes, Failure> {
         if size > limit {
             return Err(too_large());
         }
-        if size > LARGE_BODY_BYTES && room.is_none() {
-            room = Some(LARGE_BODIES.acquire().await);
-        }
+        make_room(size).await;
         bytes.extend_from_slice(&chunk);
     }
     Ok(bytes.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::convert::Infallible;
+
+    use futures::{FutureExt, stream};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn large_bodies_take_turns_and_small_ones_never_wait() {
+        let read = |body| Box::pin(tokio::task::unconstrained(read_body(body, 1 << 20)));
+        let large = || Bytes::from(vec![0; LARGE_BODY_BYTES + 1]);
+        let unfinished = || stream::iter([Ok::<_, Infallible>(large())]).chain(stream::pending());
+        let mut arriving: Vec<_> = (0..64).map(|_| read(Body::from_stream(unfinished()))).collect();
+        assert!(arriving.iter_mut().all(|body| body.now_or_never().is_none()));
+
+        let mut next = read(large().into());
+        assert!((&mut next).now_or_never().is_none());
+        assert_eq!(read("small".into()).await.unwrap(), "small");
+        arriving.pop();
+        assert_eq!(next.await.unwrap(), large());
+    }
 }

@@ -71,6 +71,7 @@ async fn converse(
                 .timer(TokioTimer::new())
                 .header_read_timeout(HEAD_TIMEOUT)
                 .max_header_size(MAX_HEAD_BYTES)
+                .max_buf_size(MAX_HEAD_BYTES)
                 .serve_connection(TokioIo::new(Impatient::new(&mut stream)), service)
         );
         tokio::select! {

@@ -110,7 +110,10 @@ mod tests {
     }
 
     fn sending(cookies: &str) -> HeaderMap {
-        HeaderMap::from_iter([(header::COOKIE, HeaderValue::from_bytes(cookies.as_bytes()).unwrap())])
+        HeaderMap::from_iter([(
+            header::COOKIE,
+            HeaderValue::from_bytes(cookies.as_bytes()).unwrap(),
+        )])
     }
 
     #[test]

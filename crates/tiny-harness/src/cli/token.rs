@@ -97,7 +97,8 @@ fn list(tokens: &[Credential], as_json: bool) -> Result<()> {
     let row = |[id, kind, created, expires, participant]: [&str; 5]| {
         print(format!("{id:<12}  {kind:<6}  {created:<16}  {expires:<16}  {participant}"))
     };
-    let local = |at: Timestamp| at.to_zoned_datetime(TimeZone::system()).strftime("%F %R").to_string();
+    let local =
+        |at: Timestamp| at.to_zoned_datetime(TimeZone::system()).strftime("%F %R").to_string();
     row(["ID", "KIND", "CREATED", "EXPIRES", "PARTICIPANT"])?;
     for token in tokens {
         let kind = if token.kind == Kind::Agent { "agent" } else { "person" };

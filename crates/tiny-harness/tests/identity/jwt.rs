@@ -227,13 +227,13 @@ async fn a_stream_ends_when_its_token_expires() {
     let key = Key::curve();
     let issuer = Issuer::start(Some(vec![key.jwk("one")])).await;
     let scene = issuer.agent("").await;
-    let until =
+    let expiring =
         |exp| scene.client().bearing(&key.sign("one", &issuer.claims(json!({ "exp": exp }))));
-    let task = until(from_now(3_600)).say("Hi").await.id();
+    let task = expiring(from_now(3_600)).say("Hi").await.id();
 
-    let brief = until(from_now(6));
+    let brief = expiring(from_now(6));
     breaks_off(brief.watch(&task).await).await;
-    crate::scene::until(async || (brief.get("/tasks").await.status == 401).then_some(())).await;
+    until(async || (brief.get("/tasks").await.status == 401).then_some(())).await;
 }
 
 #[tokio::test]
