@@ -1,10 +1,10 @@
 //! What an agent did in a turn, read from the events that it committed.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use a2ui::Surface;
 use indexmap::{IndexMap, IndexSet};
-use kernel::{Event, FailureCode, Stage, State, TaskId};
+use kernel::{Configuration, Event, FailureCode, Stage, State, TaskId};
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
@@ -25,6 +25,9 @@ pub struct Story {
     pub error: Option<(FailureCode, String)>,
     pub rounds: u32,
     pub tokens: u64,
+    /// What the model was last given, if it has been called.
+    #[serde(skip)]
+    pub(crate) given: Option<Arc<Configuration>>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -53,6 +56,7 @@ fn by_name<S: Serializer>(state: &State, to: S) -> Result<S::Ok, S::Error> {
 pub(crate) struct Narrator {
     surfaces: HashMap<String, Surface>,
     state: State,
+    given: Option<Arc<Configuration>>,
 }
 
 impl Narrator {
@@ -76,7 +80,7 @@ impl Narrator {
             surface: surface.clone(),
         });
         let (calls, cards) = (calls.into_values().collect(), cards.collect());
-        Story { calls, cards, state: self.state, ..story }
+        Story { calls, cards, state: self.state, given: self.given.clone(), ..story }
     }
 
     fn note_seen(&mut self, story: &mut Story, touched: &mut IndexSet<String>, event: &Event) {
@@ -93,6 +97,7 @@ impl Narrator {
                 story.proposals.push(Called::new(&proposal.tool, proposal.arguments.clone()));
             }
             Event::StatusChanged(state) => self.state = *state,
+            Event::Configured(given) => self.given = Some(given.clone()),
             Event::Drawn(messages) => {
                 for message in messages {
                     let id = &message.surface_id;

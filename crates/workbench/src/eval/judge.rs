@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use kernel::clip;
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{
     story::{Called, Drawn, Story},
@@ -93,6 +94,12 @@ fn calls(expect: &Expect, story: &Story, faults: &mut Vec<String>) {
     let is_unwanted = |made: &&Called| expect.not_tools.iter().any(|call| is_it(call, made));
     let unwanted = story.calls.iter().filter(is_unwanted);
     faults.extend(unwanted.map(|made| format!("it should not have called {made}")));
+    // A misspelt name would forbid nothing, and pass for ever.
+    let is_unknown = |call: &&Brief<Call>| {
+        story.given.as_ref().is_some_and(|it| it.tools.iter().all(|(name, _)| *name != call.tool))
+    };
+    let unknown = expect.not_tools.iter().filter(is_unknown);
+    faults.extend(unknown.map(|it| format!("not_tools names {}, which the model lacks", it.tool)));
 
     if let Some(wanted) = &expect.proposals {
         let (missing, others) = pair(wanted, &story.proposals, is_it);
@@ -156,8 +163,10 @@ fn pair<'a, P, T>(
     (missing, items.iter().zip(holders).filter(|it| it.1.is_none()).map(|it| it.0).collect())
 }
 
-/// Text without the differences that nobody means: letter case, line breaks and curly quotes.
+/// Text without the differences that nobody means: letter case, line breaks, curly quotes, and
+/// the way in which an accent is encoded.
 fn folded(text: &str) -> String {
+    let text: String = text.nfkc().collect();
     let words: Vec<_> = text.split_whitespace().collect();
     words.join(" ").to_lowercase().replace(['‘', '’'], "'").replace(['“', '”'], "\"")
 }

@@ -84,7 +84,8 @@ impl Report {
                 }
                 @if self.profiles.iter().any(|profile| (measure.of)(profile).is_some()) {
                     div.series.axis aria-hidden="true" { span {} div {
-                        span { "0" } span { (measure.format(top / 2.0)) } span { (measure.format(top)) }
+                        span.tick { "0" }
+                        @for value in [top / 2.0, top] { span.tick { (measure.format(value)) } }
                     } }
                 }
             }
@@ -123,13 +124,15 @@ fn pass_rate(at: usize, profile: &ProfileResult) -> Markup {
                 circle.track cx="40" cy="40" r="34" {}
                 circle cx="40" cy="40" r="34" pathLength="100" transform="rotate(-90 40 40)"
                     stroke-dasharray={ (profile.percent()) " 100" } {}
-                text x="40" y="46" { (profile.percent()) "%" }
+                text x="40" y="45" { (profile.percent()) "%" }
             }
             div {
                 h3 { (profile.name) }
                 p { (profile.passed) " of " (profile.cases.len()) " passed" }
                 p.quiet {
-                    "Model: " (profile.model)
+                    @if let Some((model, provider)) = profile.model.as_ref().zip(profile.provider.as_ref()) {
+                        (model) @if model != provider { " · " (provider) }
+                    } @else { "Scripts only" }
                     @if (1..profile.cases.len()).contains(&profile.scripted) { ", and " (counted(profile.scripted, "script")) }
                 }
             }
@@ -170,6 +173,6 @@ fn colour(at: usize) -> String {
 /// A round number at or above `most`, whose half is round too.
 fn axis_end(most: f64) -> f64 {
     let unit = 10f64.powf(most.max(1.0).log10().floor());
-    let mut ends = [1.0, 2.0, 3.0, 4.0, 6.0, 8.0].into_iter().map(|step| step * unit);
+    let mut ends = [1.0, 1.2, 1.6, 2.0, 3.0, 4.0, 6.0, 8.0].into_iter().map(|step| step * unit);
     ends.find(|end| *end >= most).unwrap_or(10.0 * unit)
 }

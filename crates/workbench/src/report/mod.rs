@@ -21,8 +21,9 @@ pub struct Report {
 #[derive(Debug, Serialize)]
 pub struct ProfileResult {
     pub name: String,
-    /// Who answered the cases that ran without a script.
-    pub model: String,
+    /// Who answered the cases that ran without a script, if any did.
+    pub provider: Option<String>,
+    pub model: Option<String>,
     pub passed: usize,
     pub failed: usize,
     pub scripted: usize,
@@ -95,17 +96,14 @@ impl Report {
 
 impl ProfileResult {
     pub(crate) fn new(profile: &Profile, cases: Vec<CaseResult>) -> Self {
-        let identity = profile.model.identity();
         let passed = cases.iter().filter(|case| case.passed).count();
         let scripted = cases.iter().filter(|case| case.scripted).count();
+        let identity = (scripted < cases.len()).then(|| profile.model.identity());
         let turns = || cases.iter().flat_map(|case| &case.turns);
         Self {
             name: profile.name.clone(),
-            model: match &identity.provider {
-                _ if scripted == cases.len() => "scripts".into(),
-                provider if *provider == identity.name => provider.clone(),
-                provider => format!("{provider}/{}", identity.name),
-            },
+            provider: identity.map(|it| it.provider.clone()),
+            model: identity.map(|it| it.name.clone()),
             passed,
             failed: cases.len() - passed,
             scripted,

@@ -24,7 +24,7 @@ impl fmt::Display for Report {
         };
         let mut rows = vec![
             row("Profile".into(), &|it| it.name.clone()),
-            row("Model".into(), &|it| it.model.clone()),
+            row("Model".into(), &|it| it.model.as_deref().unwrap_or("-").into()),
             row("Scripted".into(), &|it| format!("{} of {}", it.scripted, it.cases.len())),
             row("Passed".into(), &|it| {
                 format!("{} of {} ({}%)", it.passed, it.cases.len(), it.percent())

@@ -39,6 +39,8 @@ async fn each_expectation_passes_when_it_is_met_and_says_why_when_it_is_not() {
             "expected a call of shop__orders {\"city\":\"Ghent\"}",
         ),
         ("not_tools = 'emit_ui'", "not_tools = 'show'", "it should not have called show"),
+        ("not_text = 'café'", "not_text = '３０ days'", "it should not have said"),
+        ("not_tools = []", "not_tools = 'refund'", "not_tools names refund, which the model lacks"),
         ("tools = 'show'", "tools = []", "expected no call"),
         (
             "tools = 'show'",

@@ -1,0 +1,160 @@
+//! `eval`, `replay` and `manual` as a person runs them, on the example agent and with no key.
+
+#![cfg(test)]
+
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    process::{Command, Stdio},
+};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+struct Desk(TempDir);
+
+impl Desk {
+    fn new() -> Self {
+        let desk = Self(tempfile::tempdir().unwrap());
+        desk.run(0, &["init", "."]);
+        desk
+    }
+
+    fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tiny-harness"));
+        command.args(args).current_dir(&self.0).env_clear();
+        command
+    }
+
+    /// What it printed: stdout, or stderr for a usage error.
+    fn run(&self, exit: i32, args: &[&str]) -> String {
+        let output = self.command(args).output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+        assert_eq!(output.status.code(), Some(exit), "{args:?}\n{out}{err}");
+        if exit == 2 { err } else { out }
+    }
+
+    fn json(&self, exit: i32, args: &[&str]) -> Value {
+        serde_json::from_str(&self.run(exit, &[args, &["--json"]].concat())).unwrap()
+    }
+
+    fn read(&self, file: &str) -> String {
+        fs::read_to_string(self.0.path().join(file)).unwrap()
+    }
+
+    fn write(&self, file: &str, text: &str) {
+        fs::write(self.0.path().join(file), text).unwrap();
+    }
+
+    /// Serves one message, and returns its task.
+    fn task(&self, text: &str) -> String {
+        let mut serve = self.command(&["serve", "--bind", "127.0.0.1:0"]);
+        let mut server = serve.stdout(Stdio::piped()).spawn().unwrap();
+        let line = BufReader::new(server.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        let url = line.split_whitespace().find(|word| word.starts_with("http://"));
+        let origin = url.unwrap_or_default().split("/ui").next().unwrap_or_default();
+        let sent =
+            self.command(&["send", "--url", origin, "--participant", "buyer", text]).output();
+        server.kill().and_then(|()| server.wait()).unwrap();
+        assert!(sent.as_ref().unwrap().status.success(), "{line}\n{sent:?}");
+        self.json(0, &["tasks", "list"])[0]["id"].as_str().unwrap().into()
+    }
+}
+
+#[test]
+fn the_examples_golden_set_passes_and_files_no_ticket() {
+    let desk = Desk::new();
+    let args = ["eval", "golden", "--junit", "out/junit.xml", "--html", "out/report.html"];
+    let report = desk.json(0, &args);
+
+    assert_eq!(report["profiles"][0]["passed"], 8);
+    assert!(desk.read("out/junit.xml").contains(r#"tests="8" failures="0""#));
+    assert!(desk.read("out/report.html").contains("8 cases passed"));
+    desk.write(
+        "tickets.toml",
+        "[[case]]\nname = 'Tickets'\ndisplay = 'text'\n[[case.turn]]\nsay = '/desk__list_tickets'\n\
+         expect = { text = 'No tracking update', not_text = 'Copy of an invoice' }",
+    );
+    desk.run(0, &["eval", "tickets.toml"]);
+    assert_eq!(desk.json(0, &["tasks", "list"]), json!([]));
+}
+
+#[test]
+fn a_suite_saved_on_windows_means_the_same() {
+    let desk = Desk::new();
+    let saved = format!("\u{feff}{}", desk.read("golden/desk.toml").replace('\n', "\r\n"));
+    desk.write("golden/MORE.TOML", &saved);
+    desk.write("golden/._desk.toml", "\0");
+    assert_eq!(desk.json(0, &["eval", "golden"])["profiles"][0]["passed"], 16);
+}
+
+#[test]
+fn profiles_that_name_a_model_are_compared_without_the_scripts() {
+    let desk = Desk::new();
+    desk.write("compare.toml", "[profile.search]\n[profile.noise]\nmodel.provider = 'synthetic'");
+    let report = desk.json(1, &["eval", "golden", "compare.toml", "--case", "RETURN window"]);
+
+    let row = |it: &Value| json!([it["name"], it["provider"], it["scripted"], it["pass_rate"]]);
+    let rows: Vec<_> = report["profiles"].as_array().unwrap().iter().map(row).collect();
+    assert_eq!(rows, [json!(["search", "none", 0, 1.0]), json!(["noise", "synthetic", 0, 0.0])]);
+}
+
+#[test]
+fn a_mistake_in_a_suite_is_exit_2_and_names_its_place() {
+    let desk = Desk::new();
+    let case = "[[case]]\nname = 'A'\n[[case.turn]]\nsay = 'Hi'\n";
+    for (text, fault) in [
+        (
+            format!("{case}expect.citation = 'a.md'"),
+            "s.toml:5: case[0].turn[0].expect.citation: unknown key `citation`; did you mean `citations`?",
+        ),
+        (format!("{case}{case}"), "two cases are named \"A\""),
+        (case.replace("say = 'Hi'", "decide = 'confirm'"), "must start with a turn that has `say`"),
+        (
+            format!("[profile.p]\ninstructions_file = 'lost.md'\n{case}"),
+            "profile p: agent.instructions_file",
+        ),
+        ("# To do".into(), "s.toml has no [[case]]"),
+    ] {
+        desk.write("s.toml", &text);
+        let error = desk.run(2, &["eval", "s.toml"]);
+        assert!(error.contains(fault), "{error}");
+    }
+}
+
+#[test]
+fn a_stored_task_replays_until_the_agent_changes_and_becomes_a_case() {
+    let desk = Desk::new();
+    let task = desk.task("How long do I have to return something?");
+    assert!(desk.run(0, &["replay", &task]).contains("steps happened as recorded"));
+
+    let before = desk.read("golden/desk.toml");
+    let save = ["replay", &task, "--save", "golden/desk.toml", "--name", "Saved"];
+    desk.run(0, &save);
+    assert!(desk.run(2, &save).contains("--name"));
+    assert!(desk.read("golden/desk.toml").starts_with(&before));
+    assert_eq!(desk.json(0, &["eval", "golden"])["profiles"][0]["passed"], 9);
+
+    // Nothing listens at this address, and the key is not set.
+    let model = "[model]\nbase_url = 'http://127.0.0.1:9/v1'\nname = 'new'\napi_key_env = 'UNSET'";
+    let config = format!("{}\n{model}\n[limits]\nrounds = 1", desk.read("tiny-harness.toml"));
+    desk.write("tiny-harness.toml", &config);
+    desk.write("prompt.md", &format!("{}\nSpeak Norwegian.", desk.read("prompt.md")));
+    let text = desk.run(1, &["replay", &task]);
+    for part in
+        ["and is openai-compatible/new", "+ Speak Norwegian.", "DIVERGED at turn 1, round 1"]
+    {
+        assert!(text.contains(part), "{text}");
+    }
+}
+
+#[test]
+fn completions_and_man_pages_know_the_commands() {
+    let desk = Desk::new();
+    desk.run(0, &["manual", "share"]);
+    for file in ["tiny-harness.bash", "_tiny-harness", "tiny-harness.fish", "_tiny-harness.ps1"] {
+        assert!(desk.read(&format!("share/completions/{file}")).contains("junit"), "{file}");
+    }
+    assert!(desk.read("share/man/tiny-harness.1").contains("tiny\\-harness\\-replay"));
+    assert!(desk.read("share/man/tiny-harness-eval.1").contains("junit"));
+}
