@@ -17,7 +17,7 @@ pub(super) const FORWARDED_FOR: &str = "x-forwarded-for";
 /// An address, or a network in CIDR notation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Network(IpNet);
+pub struct Network(pub(crate) IpNet);
 
 impl TryFrom<String> for Network {
     type Error = String;
