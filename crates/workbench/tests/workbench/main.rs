@@ -4,6 +4,7 @@
 
 mod eval;
 mod golden;
+mod races;
 mod replay;
 mod reports;
 mod shop;

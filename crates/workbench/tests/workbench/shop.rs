@@ -62,11 +62,16 @@ impl Shop {
 
     /// The shop in production, where writes run.
     pub(crate) fn open(&self) -> Visit {
-        let mut ports = Ports::new(Arc::new(MemoryStore::default()), self.model.clone());
-        (ports.tools, ports.knowledge) =
-            (self.profile.tools.clone(), self.profile.knowledge.clone());
-        ports.clock = tokio_clock();
-        Visit { harness: Harness::start(self.profile.settings.clone(), ports), task: None }
+        Visit { harness: Harness::start(self.profile.settings.clone(), self.ports()), task: None }
+    }
+
+    pub(crate) fn ports(&self) -> Ports {
+        Ports {
+            tools: self.profile.tools.clone(),
+            knowledge: self.profile.knowledge.clone(),
+            clock: tokio_clock(),
+            ..Ports::new(Arc::new(MemoryStore::default()), self.model.clone())
+        }
     }
 }
 
