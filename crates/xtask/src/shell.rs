@@ -16,7 +16,10 @@ pub(crate) fn root() -> PathBuf {
 /// A command whose words are separated by spaces. Add a path with `arg`, since it may hold some.
 pub(crate) fn command(line: &str) -> Command {
     let mut words = line.split(' ');
-    let mut command = Command::new(words.next().unwrap_or_default());
+    let mut command = Command::new(match words.next().unwrap_or_default() {
+        "npm" if cfg!(windows) => "npm.cmd",
+        program => program,
+    });
     command.args(words).current_dir(root());
     // `cargo run` set these for xtask. Build scripts watch them, and would all run again.
     for (name, _) in env::vars_os() {

@@ -28,6 +28,7 @@ const STEPS: &[Step] = &[
     Check("cargo clippy --locked --manifest-path bench/Cargo.toml --all-targets -- -D warnings"),
     Suite("cargo test --locked --manifest-path bench/Cargo.toml --package load"),
     Suite("cargo test --locked --workspace --no-fail-fast"),
+    Check("cargo run --locked --package xtask -- chaos --faults 9 --seed 1"),
     Suite("npm run e2e"),
 ];
 

@@ -90,6 +90,7 @@ fn dependencies_point_inward() {
     let mut rules = vec![
         ("a2ui", [&["tokio"], &ours[..]].concat()),
         ("kernel", [&["protocol", "server"], ADAPTERS, INPUT_AND_OUTPUT].concat()),
+        ("workbench", [&["server"], ADAPTERS].concat()),
         ("tui", [&["kernel", "server"], ADAPTERS].concat()),
     ];
     rules.extend(ADAPTERS.iter().map(|adapter| (*adapter, [&["server"], ADAPTERS].concat())));
