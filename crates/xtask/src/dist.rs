@@ -68,7 +68,7 @@ fn third_party_licences() -> Result<String> {
     packages.insert("The A2UI schemas: Apache-2.0".into(), root().join("schemas/a2ui"));
 
     let (mut text, mut shared) = (String::new(), BTreeMap::<String, BTreeSet<&str>>::new());
-    writeln!(text, "{NAME} holds the following software. The licences' texts follow the list.\n")?;
+    writeln!(text, "{NAME} is built from this software. The licences' texts follow the list.\n")?;
     for (package, folder) in &packages {
         writeln!(text, "{package}")?;
         let entries = fs::read_dir(folder).map_err(|it| format!("{}: {it}", folder.display()))?;
