@@ -73,6 +73,25 @@ impl Default for Limits {
 }
 
 impl Limits {
+    /// Finds a limit under which nothing could be done. The error names the key.
+    pub fn check(&self) -> Result<(), String> {
+        let rates = [self.messages_per_minute, self.address_messages_per_minute];
+        let zeros = [
+            ("turn_tokens", self.turn_tokens == 0),
+            ("request_bytes", self.request_bytes == 0),
+            ("result_bytes", self.result_bytes == 0),
+            ("messages_per_minute", rates[0] == Some(0)),
+            ("address_messages_per_minute", rates[1] == Some(0)),
+            ("running_turns", self.running_turns == Some(0)),
+        ];
+        match zeros.into_iter().find(|(_, is_zero)| *is_zero) {
+            Some((key, _)) => {
+                Err(format!("limits.{key}: 0 would refuse everything; set a high limit to lift it"))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// Fills in the limits that are on by default once others can reach the agent.
     /// Among the `public`, an address is all that tells one caller from another.
     pub fn exposed(mut self, public: bool) -> Self {

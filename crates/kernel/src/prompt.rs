@@ -90,9 +90,9 @@ fn options(setup: &Setup, task: &Task) -> ModelOptions {
 /// The preamble and the oldest `items` of the history, as plain text of about `bytes` at most.
 /// Long items are cut before short ones, and the middle of the story before its ends.
 pub(crate) fn to_summarise(task: &Task, items: usize, bytes: usize) -> String {
-    let earlier = task.memory.preamble.as_ref().map_or("", |preamble| &preamble.text);
+    let (earlier, items) = task.memory.public_part(items);
     let mut lines = Vec::new();
-    for item in &task.memory.history[..items] {
+    for item in &items {
         match item {
             Item::User(text) => lines.push(format!("User: {text}")),
             Item::Assistant(output) => {

@@ -31,6 +31,7 @@ mod builder;
 pub mod cli;
 mod config;
 mod error;
+mod text_file;
 mod tool;
 mod toolset;
 

@@ -129,7 +129,7 @@ impl Decision<'_> {
         {
             let text =
                 format!("[A participant called {} directly]\n{}", result.name, result.content);
-            self.emit(Event::Noted { text: text.into(), wakes: false });
+            self.note(text);
         }
         self.emit(finished);
     }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{Decision, Sending, sub_tasks::Spawn};
 use crate::{
-    Display, Event, Kind, Participant, Refusal, Role, Stage, StepState,
+    Display, Event, FailureCode, Kind, Participant, Refusal, Role, Stage, StepState,
     ports::{Arguments, Effort},
     setup::Setup,
     text::clip,
@@ -78,7 +78,7 @@ impl Decision<'_> {
         if !is_own && !is_view && toolbox.get(name).is_none() {
             return false;
         }
-        self.record_command(sending);
+        self.record(&sending.incoming, false);
         let reply = match (name, toolbox.get(name)) {
             ("help", _) if is_own => Ok(Some(self.help())),
             ("status", _) if is_own => Ok(Some(self.status())),
@@ -92,7 +92,7 @@ impl Decision<'_> {
         match reply {
             Ok(None) => {}
             Ok(Some(text)) => self.notice(text),
-            Err(fault) => self.notice(format!("/{name}: {fault}")),
+            Err(fault) => self.complain(FailureCode::InvalidCommand, format!("/{name}: {fault}")),
         }
         true
     }
@@ -112,17 +112,9 @@ impl Decision<'_> {
         let arguments = cards::form_arguments(&offered.tool.spec.parameters, entered)
             .map_err(Refusal::invalid)?;
         offered.check(&arguments).map_err(Refusal::Invalid)?;
-        self.record_command(sending);
+        self.record(&sending.incoming, false);
         self.start_direct_call(offered, arguments);
         Ok(())
-    }
-
-    fn record_command(&mut self, sending: &Sending) {
-        self.record(&sending.incoming, false);
-        let display = sending.incoming.display;
-        if self.task.turn.is_none() && self.task.display != display {
-            self.emit(Event::DisplayChanged(display));
-        }
     }
 
     fn command_tool(&mut self, offered: &Offered, rest: &str) -> Reply {
@@ -225,10 +217,7 @@ impl Decision<'_> {
         let spawn = Spawn { name: name.into(), goal: goal.into(), agent: agent.map(Into::into) };
         self.emit(Event::AllowanceRenewed);
         let started = self.spawn_subtask(spawn, 0)?;
-        self.emit(Event::Noted {
-            text: format!("[A participant started a sub-task] {goal}").into(),
-            wakes: false,
-        });
+        self.note(format!("[A participant started a sub-task] {goal}"));
         Ok(Some(started))
     }
 

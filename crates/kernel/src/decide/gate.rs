@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::{Decision, Rejection, Sending, calls::result};
 use crate::{
-    Caller, Content, Event, Kind, Proposal, ProposalId, Refusal, Stage, TaskId, Verdict,
+    Caller, Content, Event, FailureCode, Kind, Proposal, ProposalId, Refusal, Stage, TaskId,
+    Verdict,
     ports::{Arguments, Tool, ToolError, ToolOutput},
     text::clip,
 };
@@ -135,8 +136,21 @@ impl Decision<'_> {
     }
 
     /// A person wrote something in place of answering.
-    pub(super) fn supersede_proposals(&mut self, caller: &Caller) {
-        self.dismiss_pending(Some(caller), "the person sent a message instead of confirming it");
+    pub(super) fn supersede_proposals(&mut self, sending: &Sending) -> Result<(), Rejection> {
+        let pending = self.task.proposals.iter().filter(|it| it.stage == Stage::Pending);
+        let mirrored = pending.filter_map(|it| {
+            let dismissal = Verdict { proposal: it.id, approved: false, edits: None };
+            Some((it.via.as_ref()?.0, Content::Verdicts(vec![dismissal])))
+        });
+        let mirrored: Vec<_> = mirrored.collect();
+        if !mirrored.is_empty() && sending.forwarded.is_empty() {
+            return Err(Rejection::Forward(mirrored));
+        }
+        self.dismiss_pending(
+            Some(&sending.incoming.caller),
+            "the person sent a message instead of confirming it",
+        );
+        Ok(())
     }
 
     pub(super) fn dismiss_pending(&mut self, by: Option<&Caller>, reason: &str) {
@@ -213,7 +227,30 @@ impl Decision<'_> {
             }
         }
         if is_direct {
-            self.notice(outcome_in_words(&proposal));
+            self.tell_outcome(&proposal);
+        }
+    }
+
+    /// For a model that has nothing to say about its write.
+    pub(super) fn tell_last_outcome(&mut self) {
+        if let Some(proposal) = self.task.proposals.iter().rfind(|it| it.is_own()).cloned() {
+            self.tell_outcome(&proposal);
+        }
+    }
+
+    fn tell_outcome(&mut self, proposal: &Proposal) {
+        let Proposal { title, reference, cause, .. } = proposal;
+        let cause = cause.as_deref().unwrap_or_default();
+        match (proposal.stage, reference) {
+            (_, Some(reference)) => self.notice(format!("{title}: done, reference {reference}.")),
+            (Stage::Unknown, _) => self.complain(
+                FailureCode::ToolFailed,
+                format!("{title} may or may not have run: {cause}"),
+            ),
+            (Stage::Failed, _) => {
+                self.complain(FailureCode::ToolFailed, format!("{title} failed: {cause}"))
+            }
+            _ => self.notice(format!("{title}: not run.")),
         }
     }
 
@@ -249,14 +286,4 @@ fn reference(output: &ToolOutput) -> Option<String> {
         Value::Number(number) => Some(number.to_string()),
         _ => None,
     })
-}
-
-fn outcome_in_words(proposal: &Proposal) -> String {
-    let Proposal { title, reference, cause, .. } = proposal;
-    let cause = cause.as_deref().unwrap_or_default();
-    match (proposal.stage, reference) {
-        (Stage::Committed, Some(reference)) => format!("{title}: done, reference {reference}."),
-        (Stage::Unknown, _) => format!("{title} may or may not have run: {cause}"),
-        _ => format!("{title} failed: {cause}"),
-    }
 }

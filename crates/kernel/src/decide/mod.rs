@@ -2,6 +2,7 @@
 
 mod calls;
 mod cards;
+mod citations;
 mod client_tools;
 mod commands;
 mod ending;
@@ -215,6 +216,16 @@ impl<'a> Decision<'a> {
 
     fn notice(&mut self, text: impl Into<Arc<str>>) {
         self.emit(Event::Noticed { text: text.into(), error: None });
+    }
+
+    /// Tells the model something when it is next called.
+    fn note(&mut self, text: String) {
+        self.emit(Event::Noted {
+            text: text.into(),
+            wakes: false,
+            citations: Vec::new(),
+            readers: None,
+        });
     }
 
     fn complain(&mut self, code: FailureCode, text: impl Into<Arc<str>>) {

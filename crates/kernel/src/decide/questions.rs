@@ -7,7 +7,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Decision, Rejection, Sending, calls::Handled};
-use crate::{Content, Event, ParticipantId, Question, Refusal, Role, text::clip};
+use crate::{
+    Content, Display, Event, ParticipantId, Question, Refusal, Role, task::Urgency, text::clip,
+};
 
 const MAX_OPTIONS: usize = 50;
 
@@ -27,6 +29,11 @@ impl Decision<'_> {
         if self.task.turn.as_ref().is_some_and(|turn| turn.asked) {
             return Err("ask one question at a time".into());
         }
+        if self.task.memory.has_unread(Urgency::Message) {
+            return Err(
+                "not asked: a message has arrived. Read it, then ask again if needed".into()
+            );
+        }
         let to = ask.participant_id.filter(|id| !id.is_empty()).map(ParticipantId::from);
         let participants = self.task.details.participants.iter();
         let able: Vec<_> =
@@ -44,7 +51,11 @@ impl Decision<'_> {
     }
 
     pub(super) fn ask(&mut self, lead: &str, question: Question) {
-        self.notice(format!("{lead}{}", question.text));
+        let mut text = format!("{lead}{}", question.text);
+        if self.task.display == Display::Text {
+            text.extend(question.options.iter().map(|option| format!("\n- {option}")));
+        }
+        self.notice(text);
         self.emit(Event::Asked(question.into()));
     }
 

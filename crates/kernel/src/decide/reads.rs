@@ -119,22 +119,6 @@ impl Decision<'_> {
         result.citations = citations;
         self.deliver(Event::CallFinished { result, kept: None, readers });
     }
-
-    /// A passage that the task has lately retrieved keeps its number.
-    fn number(&self, passages: impl Iterator<Item = Passage>) -> Vec<Citation> {
-        let index = &self.task.passages;
-        let mut next = (index.len() as u32 + 1)..;
-        let mut citations: Vec<Citation> = Vec::new();
-        for passage in passages {
-            if citations.iter().any(|citation| *citation.passage == passage) {
-                continue;
-            }
-            let known = index.at_hand().find(|(_, known)| ***known == passage).map(|(n, _)| *n);
-            let n = known.or_else(|| next.next()).unwrap_or(u32::MAX);
-            citations.push(Citation { n, passage: passage.into() });
-        }
-        citations
-    }
 }
 
 /// An output in about `limit` bytes, and whether that is all of it.

@@ -7,7 +7,7 @@ use a2ui::{Action, cards};
 use super::{Decision, Rejection};
 use crate::{
     Body, Caller, Content, ContextId, Details, Event, Guarded, Heard, Incoming, Kind, Lifecycle,
-    Message, Origin, Participant, Refusal, Role, Snapshot, text::clip,
+    Message, Origin, Participant, Refusal, Role, Snapshot, Stage, text::clip,
 };
 
 #[derive(Debug, Clone)]
@@ -17,6 +17,14 @@ pub(crate) struct Sending {
     pub origin: Option<Arc<Origin>>,
     /// The sub-tasks that have already been given their part of the message.
     pub forwarded: Vec<Arc<Snapshot>>,
+    /// It answers a sub-task's question, on the parent or in the sub-task, and so is no command.
+    pub is_answer: bool,
+}
+
+impl Sending {
+    pub(crate) fn new(incoming: Incoming, origin: Option<Arc<Origin>>) -> Self {
+        Self { incoming, origin, forwarded: Vec::new(), is_answer: false }
+    }
 }
 
 /// The task that `text` starts.
@@ -61,7 +69,7 @@ impl Decision<'_> {
                 return Err(Refusal::invalid("the message is empty").into());
             }
             Content::Text(text) => {
-                if !self.run_command(sending, role, text) {
+                if sending.is_answer || !self.run_command(sending, role, text) {
                     self.take_text(sending, text)?;
                 }
             }
@@ -84,19 +92,35 @@ impl Decision<'_> {
         let caller = &sending.incoming.caller;
         // The task's own question comes before a sub-task's.
         let open = self.task.questions.iter().filter(|question| question.is_for(&caller.id));
-        if let Some(question) = open.min_by_key(|question| question.via.is_some()).cloned() {
-            if question.via.is_some() {
-                return self.answer_sub_task(sending, &question, text);
+        let question = open.min_by_key(|question| question.via.is_some()).cloned();
+        match &question {
+            Some(question)
+                if question.via.is_some()
+                    && (sending.is_answer || sending.forwarded.is_empty()) =>
+            {
+                return self.answer_sub_task(sending, question, text);
             }
-            self.close_question(&question, text);
+            // The sub-task's report has already closed the question.
+            _ if sending.is_answer && !sending.forwarded.is_empty() => {
+                self.record(&sending.incoming, false);
+                return Ok(());
+            }
+            _ => {}
         }
-        if !sending.forwarded.is_empty() {
-            self.record(&sending.incoming, false);
-            return Ok(());
+        if caller.kind == Kind::Human {
+            self.supersede_proposals(sending)?;
         }
         self.record(&sending.incoming, true);
-        if caller.kind == Kind::Human {
-            self.supersede_proposals(caller);
+        if let Some(question) = question.filter(|question| question.via.is_none()) {
+            self.close_question(&question, text);
+        }
+        if self.task.turn.is_none()
+            && self.task.own_proposals(Stage::Pending).next().is_some()
+            && self.task.memory.has_open_calls()
+        {
+            self.notice(
+                "This will be read once a person has confirmed or dismissed what is proposed.",
+            );
         }
         Ok(())
     }
@@ -128,6 +152,9 @@ impl Decision<'_> {
 
     /// Adds the message to the transcript, and to the model's inbox if it is to be `heard`.
     pub(super) fn record(&mut self, incoming: &Incoming, heard: bool) {
+        if !heard && incoming.display != self.task.next_display {
+            self.emit(Event::DisplayChanged(incoming.display));
+        }
         let from = incoming.caller.id.clone();
         let body = match incoming.content.clone() {
             Content::Text(text) => Body::Text { from, text },

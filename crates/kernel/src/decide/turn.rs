@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::Decision;
 use crate::{
     Event, FailureCode, Lifecycle, State,
-    ports::{Citation, Completion, Output, Usage},
-    task::{Failure, Phase, Urgency},
+    ports::{Completion, Output, Usage},
+    task::{Failure, Phase, Turn, Urgency},
     text::tokens_in,
 };
 
@@ -37,7 +37,7 @@ impl Decision<'_> {
         }
         if memory.has_open_calls() {
             // Only proposals and the client's tools are left. Settling them starts a new turn.
-            self.close_with_reply();
+            self.close_with_reply(self.task.rounds - 1);
             self.emit(Event::TurnEnded);
         } else if turn.asked && !memory.has_unread(Urgency::Message) {
             self.emit(Event::TurnEnded);
@@ -62,8 +62,9 @@ impl Decision<'_> {
             Ok(completion) => completion,
             Err(failure) => {
                 let tokens = if text.is_empty() { 0 } else { self.estimate(text.len()).total() };
+                let may_compact =
+                    text.is_empty() && self.task.turn.as_ref().is_some_and(|turn| !turn.compacted);
                 self.emit(Event::RoundCut { text, tokens });
-                let may_compact = self.task.turn.as_ref().is_some_and(|turn| !turn.compacted);
                 if !(failure.code == FailureCode::ContextOverflow
                     && may_compact
                     && self.start_compaction())
@@ -129,8 +130,8 @@ impl Decision<'_> {
     }
 
     fn answer(&mut self, text: &str, truncated: bool) {
-        let is_first_round = self.task.turn.as_ref().is_some_and(|turn| turn.round == 1);
-        if text.trim().is_empty() && (is_first_round || truncated) {
+        let Some(&Turn { round, since, is_resumed, .. }) = self.task.turn.as_ref() else { return };
+        if text.trim().is_empty() && (round == 1 && !is_resumed || truncated) {
             let message = match truncated {
                 true => "The model reached its output limit before it wrote an answer.",
                 false => "The model gave an empty answer. Please try again.",
@@ -140,7 +141,9 @@ impl Decision<'_> {
         if truncated {
             self.notice("This answer was cut off at the model's output limit.");
         }
-        self.close_with_reply();
+        if !self.close_with_reply(since) && is_resumed {
+            self.tell_last_outcome();
+        }
         self.emit(Event::TurnEnded);
         let task = &self.task;
         let is_full_answer = task.sub_tasks.is_empty()
@@ -151,21 +154,13 @@ impl Decision<'_> {
         }
     }
 
-    /// Makes the last round's text, if it wrote any, the turn's closing message.
-    fn close_with_reply(&mut self) {
+    /// Makes the newest reply the turn's closing message, if a round after `since` wrote it.
+    fn close_with_reply(&mut self, since: u32) -> bool {
         let reply = self.task.transcript.last_reply();
-        let Some((_, text)) = reply.filter(|(number, _)| *number == self.task.rounds) else {
-            return;
-        };
-        let mut citations: Vec<Citation> = Vec::new();
-        if self.task.passages.len() > 0 {
-            for n in markers(text) {
-                let is_new = citations.iter().all(|citation| citation.n != n);
-                let passage = self.task.passage(n).filter(|_| is_new).cloned();
-                citations.extend(passage.map(|passage| Citation { n, passage }));
-            }
-        }
-        self.emit(Event::Answered { citations });
+        let reply = reply.filter(|(number, text)| *number > since && !text.trim().is_empty());
+        let Some((_, text)) = reply else { return false };
+        self.emit(Event::Answered { citations: self.cited_in(text) });
+        true
     }
 
     fn fail_turn(&mut self, failure: &Failure) {
@@ -208,13 +203,4 @@ impl Decision<'_> {
         }
         items > 0
     }
-}
-
-/// The numbers in markers such as `[1]` and `[2, 3]`.
-fn markers(text: &str) -> impl Iterator<Item = u32> {
-    let bracketed = text.split('[').skip(1).filter_map(|rest| Some(rest.split_once(']')?.0));
-    bracketed.flat_map(|inside| {
-        let numbers = inside.split(',').map(|number| number.trim().parse().ok());
-        numbers.collect::<Option<Vec<u32>>>().unwrap_or_default()
-    })
 }

@@ -194,7 +194,7 @@ impl Harness {
             Some(task) => (task, None),
             None => (TaskId::generate(), Some(self.origin(&incoming).await?)),
         };
-        self.route(task, Sending { incoming, origin, forwarded: Vec::new() }, follow).await
+        self.route(task, Sending::new(incoming, origin), follow).await
     }
 
     /// Gives a message to a task, after the sub-tasks that it turns out to answer.
@@ -216,7 +216,16 @@ impl Harness {
             Err(Rejection::Forward(parts)) => parts,
             result => return result,
         };
+        // A repeat must not reach a sub-task, which has never seen this id.
+        let Incoming { caller, id, .. } = &sending.incoming;
+        if let Some(task) =
+            self.ports().store.find_message(&caller.id, id).await.map_err(Refusal::from)?
+        {
+            return Err(Rejection::Duplicate(task));
+        }
+        let is_text = matches!(sending.incoming.content, Content::Text(_));
         for (at, (child, content)) in parts.into_iter().enumerate() {
+            sending.is_answer = matches!(content, Content::Text(_));
             let id = format!("{}/{at}", sending.incoming.id).into();
             let caller = sending.incoming.caller.clone();
             let incoming = Incoming {
@@ -224,9 +233,15 @@ impl Harness {
                 display: sending.incoming.display,
                 ..Incoming::new(caller, Some(child), content)
             };
-            let part = Sending { incoming, origin: None, forwarded: Vec::new() };
+            let part = Sending { is_answer: sending.is_answer, ..Sending::new(incoming, None) };
             let opened = match Box::pin(self.route(child, part, Follow::Now)).await {
                 Err(Rejection::Duplicate(_)) => self.0.open(child, None, Follow::Now).await?,
+                // Words are heard even if the proposal that they would dismiss has just been settled.
+                Err(Rejection::Refused(Refusal::Invalid(_) | Refusal::Ended))
+                    if is_text && !sending.is_answer =>
+                {
+                    self.0.open(child, None, Follow::Now).await?
+                }
                 result => result?,
             };
             sending.forwarded.push(opened.snapshot.into());

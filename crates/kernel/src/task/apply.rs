@@ -5,12 +5,12 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::{
-    Batch, Body, Change, Details, Event, Heard, Message, Origin, Participant, Phase, Proposal,
-    Remote, Stage, State, Status, Task, Trace, TraceKind, TraceState, Turn, Urgency,
+    Batch, Body, Change, Details, Event, Heard, Message, Origin, Participant, Phase, Private,
+    Proposal, Remote, Stage, State, Status, Task, Trace, TraceKind, TraceState, Turn, Urgency,
 };
 use crate::{
-    TaskId,
-    ports::{Output, RemoteReport, RemoteState, ToolResult, Usage},
+    Display, TaskId,
+    ports::{Citation, Output, RemoteReport, RemoteState, ToolResult, Usage},
     prompt,
 };
 
@@ -25,6 +25,12 @@ impl Task {
     /// Applies an event of the batch that will be number `version + 1`.
     pub(crate) fn apply(&mut self, at: Timestamp, event: &Event, changes: &mut Vec<Change>) {
         Applying { task: self, at, changes }.event(event);
+    }
+
+    fn index(&mut self, citations: &[Citation]) {
+        for citation in citations {
+            self.passages.insert(citation.n, citation.passage.clone());
+        }
     }
 }
 
@@ -46,16 +52,21 @@ impl Applying<'_> {
             Event::OptionsChanged { model, effort } => {
                 (task.model, task.effort) = (model.clone(), *effort);
             }
-            Event::DisplayChanged(display) => task.display = *display,
+            Event::DisplayChanged(display) => self.display_changed(*display),
             Event::AllowanceRenewed => self.renew_allowance(),
             Event::StatusChanged(state) => self.status_changed(*state),
-            Event::EndRequested(state) => task.ending = Some(*state),
+            Event::EndRequested(state) => {
+                task.ending = Some(*state);
+                task.last_word.take_if(|_| *state == State::Canceled);
+            }
 
             Event::MessageReceived { message, heard } => self.received(message, heard.as_ref()),
             Event::Noticed { text, error } => {
                 self.say(Body::Notice { text: text.clone(), error: *error });
             }
-            Event::Noted { text, wakes } => {
+            Event::Noted { text, wakes, citations, readers } => {
+                task.index(citations);
+                task.memory.guard(Private::Input(text.clone()), readers.as_deref());
                 task.memory.hear(text.clone(), if *wakes { Urgency::News } else { Urgency::Aside });
             }
             Event::Answered { citations } => {
@@ -68,7 +79,9 @@ impl Applying<'_> {
 
             Event::TurnStarted => {
                 task.turns += 1;
-                task.turn = Some(Turn::default());
+                let (since, is_resumed) = (task.rounds, task.memory.has_fresh_results);
+                task.turn = Some(Turn { since, is_resumed, ..Turn::default() });
+                task.display = task.next_display;
                 task.memory.read_inbox();
             }
             Event::TurnEnded => {
@@ -84,6 +97,8 @@ impl Applying<'_> {
                 self.round_finished(output, *usage, *first_token_ms);
             }
             Event::RoundCut { text, .. } => {
+                let output = Output { text: text.clone(), ..Output::default() };
+                task.memory.record_output(&output.into(), Usage::default());
                 self.round_ended(text, TraceState::Failed, None, None);
                 self.turn().round -= 1;
             }
@@ -193,11 +208,16 @@ impl Applying<'_> {
             None => task.memory.hear(text, Urgency::Message),
         }
         (task.speaker, task.payer) = (sender.clone(), sender.account());
-        // A turn keeps the catalog that it began with.
-        if task.turn.is_none() {
-            task.display = heard.display;
-        }
+        self.display_changed(heard.display);
         self.renew_allowance();
+    }
+
+    /// A turn keeps the catalog that it began with.
+    fn display_changed(&mut self, display: Display) {
+        self.task.next_display = display;
+        if self.task.turn.is_none() {
+            self.task.display = display;
+        }
     }
 
     fn say(&mut self, body: Body) {
@@ -210,6 +230,7 @@ impl Applying<'_> {
 
     fn round_started(&mut self) {
         self.task.rounds += 1;
+        self.task.last_word = None;
         self.task.memory.read_inbox();
         let turn = self.turn();
         (turn.phase, turn.asked) = (Phase::InRound, false);
@@ -249,9 +270,7 @@ impl Applying<'_> {
     fn call_finished(&mut self, result: &ToolResult) {
         self.task.reads.retain(|read| read.call_id != result.call_id);
         self.task.client_calls.retain(|call| call.id != result.call_id);
-        for citation in &result.citations {
-            self.task.passages.insert(citation.n, citation.passage.clone());
-        }
+        self.task.index(&result.citations);
         let state = if result.is_error { TraceState::Failed } else { TraceState::Done };
         self.trace_tool(&result.call_id, &result.name, state, Some(result.content.clone()));
     }

@@ -36,7 +36,7 @@ pub enum Event {
         model: Option<String>,
         effort: Option<Effort>,
     },
-    /// A command came from a screen that draws differently.
+    /// A message that the model does not hear came from a screen that draws differently.
     DisplayChanged(Display),
     /// A participant asked for work by command, so the budget starts again.
     AllowanceRenewed,
@@ -58,6 +58,12 @@ pub enum Event {
     Noted {
         text: Arc<str>,
         wakes: bool,
+        /// The passages that it cites.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        citations: Vec<Citation>,
+        /// Who may read it; `None` is everyone.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        readers: Option<Vec<ParticipantId>>,
     },
     /// The newest reply is the turn's answer.
     Answered {

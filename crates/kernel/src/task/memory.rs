@@ -11,7 +11,7 @@ use crate::{
     text::tokens_in,
 };
 
-const WITHHELD: &str = "Withheld: somebody who may not read this has joined the task.";
+const WITHHELD: &str = "(Withheld, as not everybody may read it.)";
 
 /// Text that may be used only while everyone on the task is among its readers.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,6 +36,13 @@ pub(crate) enum Urgency {
     Message,
 }
 
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Private {
+    /// The result of the call with this id.
+    Result(String),
+    Input(Arc<str>),
+}
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Memory {
     /// What stands in for everything before `history`: inherited text, or a summary.
@@ -46,9 +53,9 @@ pub(crate) struct Memory {
     /// The last round's calls, until every one has its result.
     open: Vec<(ToolCall, Option<ToolResult>)>,
     /// The history ends with results that the model has not read.
-    has_fresh_results: bool,
-    /// The results that not everybody may read, by call id.
-    private: Vec<(String, Vec<ParticipantId>)>,
+    pub has_fresh_results: bool,
+    /// What not everybody may read, and who may.
+    private: Vec<(Private, Vec<ParticipantId>)>,
     bytes: usize,
     /// The provider's count for the last round, and `bytes` at that time.
     counted: (u64, usize),
@@ -110,9 +117,7 @@ impl Memory {
         };
         let Some((_, slot)) = self.open.iter_mut().find(is_its_call) else { return };
         *slot = Some(result.clone());
-        if let Some(readers) = readers {
-            self.private.push((result.call_id.clone(), readers.to_vec()));
-        }
+        self.guard(Private::Result(result.call_id.clone()), readers);
         if self.unanswered().next().is_none() {
             let results = self.open.drain(..).filter_map(|(_, result)| result).collect();
             self.push(Item::Results(results));
@@ -120,13 +125,30 @@ impl Memory {
         }
     }
 
+    pub(crate) fn guard(&mut self, what: Private, readers: Option<&[ParticipantId]>) {
+        self.private.extend(readers.map(|readers| (what, readers.to_vec())));
+    }
+
+    pub(crate) fn readers(&self) -> Option<Vec<ParticipantId>> {
+        let inherited = self.preamble.as_ref().and_then(|preamble| preamble.readers.clone());
+        self.private
+            .iter()
+            .fold(inherited, |so_far, (_, allowed)| Some(narrowed(so_far.as_deref(), allowed)))
+    }
+
+    /// The preamble and the oldest `items`, without what is private. A summary is made of these, so
+    /// that it can stay whoever joins.
+    pub(crate) fn public_part(&self, items: usize) -> (&str, Vec<Item>) {
+        let preamble = self.preamble.as_ref().filter(|preamble| preamble.readers.is_none());
+        let private: Vec<_> = self.private.iter().map(|(what, _)| what).collect();
+        let mut items = self.history[..items].to_vec();
+        items.iter_mut().for_each(|item| blank_item(item, &private));
+        (preamble.map_or("", |preamble| &preamble.text), items)
+    }
+
     /// Replaces the preamble and the oldest `items` with their summary.
     pub(crate) fn compact(&mut self, items: usize, summary: Arc<str>) {
-        let mut readers = self.preamble.take().and_then(|preamble| preamble.readers);
-        for (_, allowed) in &self.private {
-            readers = Some(narrowed(readers.as_deref(), allowed));
-        }
-        self.preamble = Some(Guarded { text: summary, readers });
+        self.preamble = Some(Guarded { text: summary, readers: None });
         Arc::make_mut(&mut self.history).drain(..items);
         let unread: usize = self.inbox.iter().map(|input| input.text.len()).sum();
         self.bytes = unread + self.history.iter().map(size_of_item).sum::<usize>();
@@ -137,22 +159,14 @@ impl Memory {
     pub(crate) fn withhold(&mut self, details: &Details) {
         self.preamble.take_if(|preamble| !details.may_read(preamble.readers.as_deref()));
         let barred = self.private.extract_if(.., |(_, readers)| !details.may_read(Some(readers)));
-        let barred: Vec<String> = barred.map(|(call_id, _)| call_id).collect();
-        if barred.is_empty() {
-            return;
-        }
-        let withhold = |result: &mut ToolResult| {
-            if barred.contains(&result.call_id) {
-                result.content = WITHHELD.into();
-                result.citations.clear();
-            }
-        };
-        self.open.iter_mut().filter_map(|(_, result)| result.as_mut()).for_each(withhold);
-        for item in Arc::make_mut(&mut self.history) {
-            if let Item::Results(results) = item {
-                Arc::make_mut(results).iter_mut().for_each(withhold);
-            }
-        }
+        let barred: Vec<_> = barred.collect();
+        let barred: Vec<_> = barred.iter().map(|(what, _)| what).collect();
+        self.inbox.iter_mut().for_each(|input| blank_input(&mut input.text, &barred));
+        self.open
+            .iter_mut()
+            .flat_map(|(_, result)| result)
+            .for_each(|it| blank_result(it, &barred));
+        Arc::make_mut(&mut self.history).iter_mut().for_each(|item| blank_item(item, &barred));
     }
 
     /// The size of the next prompt, given the size of the part that every prompt has.
@@ -186,6 +200,30 @@ impl Memory {
     fn push(&mut self, item: Item) {
         self.bytes += size_of_item(&item);
         Arc::make_mut(&mut self.history).push(item);
+    }
+}
+
+fn blank_item(item: &mut Item, barred: &[&Private]) {
+    match item {
+        _ if barred.is_empty() => {}
+        Item::User(text) => blank_input(text, barred),
+        Item::Results(results) => {
+            Arc::make_mut(results).iter_mut().for_each(|it| blank_result(it, barred))
+        }
+        Item::Assistant(_) => {}
+    }
+}
+
+fn blank_input(text: &mut Arc<str>, barred: &[&Private]) {
+    if barred.iter().any(|it| matches!(it, Private::Input(input) if input == text)) {
+        *text = WITHHELD.into();
+    }
+}
+
+fn blank_result(result: &mut ToolResult, barred: &[&Private]) {
+    if barred.iter().any(|it| matches!(it, Private::Result(id) if *id == result.call_id)) {
+        result.content = WITHHELD.into();
+        result.citations.clear();
     }
 }
 

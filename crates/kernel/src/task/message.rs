@@ -79,6 +79,7 @@ pub enum FailureCode {
     TokenLimit,
     DailyLimit,
     Deadline,
+    InvalidCommand,
     ToolFailed,
     RemoteFailed,
 }

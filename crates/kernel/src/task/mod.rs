@@ -37,7 +37,7 @@ pub use self::{
 };
 pub(crate) use self::{
     family::{Brief, Remote},
-    memory::{Memory, Urgency, narrowed, size_of_item},
+    memory::{Memory, Private, Urgency, narrowed, size_of_item},
     message::Failure,
     shelf::Shelf,
     trace::Traces,
@@ -67,15 +67,16 @@ pub(crate) struct Task {
 
     pub transcript: Transcript,
     pub traces: Traces,
-    /// What the agent last said, until the status changes or a participant speaks.
+    /// What the agent last said, until the status changes, a participant speaks or a round starts.
     pub last_word: Option<Arc<Message>>,
 
     pub memory: Memory,
     pub configuration: Option<Arc<Configuration>>,
     pub model: Option<String>,
     pub effort: Option<Effort>,
-    /// What the newest message's sender can draw.
+    /// What the sender of the message that began the turn can draw, and what the newest one's can.
     pub display: Display,
+    pub next_display: Display,
     pub turn: Option<Turn>,
     /// How many turns and rounds the task has started.
     pub turns: u32,
@@ -109,6 +110,10 @@ pub(crate) struct Task {
 pub(crate) struct Turn {
     /// The rounds that have finished, or are running.
     pub round: u32,
+    /// How many rounds the task had started before it.
+    pub since: u32,
+    /// It began with the results of an earlier turn's calls.
+    pub is_resumed: bool,
     pub phase: Phase,
     /// The tool of every call that the model has made.
     pub calls: Vec<String>,
@@ -169,6 +174,7 @@ impl Task {
             model: None,
             effort: None,
             display: Display::default(),
+            next_display: Display::default(),
             turn: None,
             turns: 0,
             rounds: 0,

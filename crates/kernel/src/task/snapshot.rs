@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Details, Entry, Proposal, Question, Status, Task, Trace};
-use crate::{ContextId, TaskId, ports::ToolCall};
+use crate::{ContextId, ParticipantId, TaskId, ports::ToolCall};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Snapshot {
@@ -23,6 +23,8 @@ pub struct Snapshot {
     pub questions: Vec<Arc<Question>>,
     /// The calls to the client's tools that have no result yet.
     pub client_calls: Vec<ToolCall>,
+    /// Who may read all that the model has been given; `None` is everyone.
+    pub readers: Option<Vec<ParticipantId>>,
     /// The tokens used since a participant last acted, or by a sub-task in all.
     pub spent: u64,
 }
@@ -45,6 +47,7 @@ impl Task {
             proposals: self.proposals.clone(),
             questions: self.questions.clone(),
             client_calls: self.client_calls.clone(),
+            readers: self.memory.readers(),
             spent: self.spent,
         }
     }

@@ -14,11 +14,14 @@ use serde_json::Value;
 pub(crate) use self::builtin::Builtin;
 use crate::{
     Configuration, Display,
-    ports::{Arguments, Tool, ToolSpec},
+    ports::{Arguments, Effect, Tool, ToolSpec},
     setup::Setup,
-    task::Task,
+    task::{Task, to_json},
     text::clip,
 };
+
+/// A confirmation card holds every argument, and each of its pieces must fit in one event.
+const MAX_WRITE_BYTES: usize = 256 << 10;
 
 /// All that a task's toolbox depends on, besides the port's list.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -120,6 +123,12 @@ impl Offered {
     /// Says in a line or two what is wrong with `arguments`.
     pub(crate) fn check(&self, arguments: &Arguments) -> Result<(), String> {
         let ToolSpec { name, parameters, .. } = &self.tool.spec;
+        if self.tool.effect == Effect::Write && to_json(arguments).len() > MAX_WRITE_BYTES {
+            return Err(format!(
+                "a person cannot review arguments of over {} KiB",
+                MAX_WRITE_BYTES >> 10
+            ));
+        }
         let compile = || {
             let warn = |error: &_| tracing::warn!(tool = name, %error, "only the tool checks its arguments");
             jsonschema::validator_for(parameters).inspect_err(warn).ok()

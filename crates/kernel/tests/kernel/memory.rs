@@ -16,6 +16,7 @@ use serde_json::json;
 use crate::{
     cards::{footer, offer},
     scene::*,
+    sub_tasks::family,
 };
 
 /// Finds one public passage, and one that is alice's alone.
@@ -192,4 +193,40 @@ async fn a_purged_task_is_gone_even_from_memory_and_work_under_way_is_spared() {
     assert_eq!(records::purge_older(&*scene.store, now).await, Ok(1));
     assert!(scene.harness.get(None, idle).await.is_err());
     assert!(scene.harness.get(None, busy).await.is_ok());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_sub_tasks_citations_become_its_parents_and_stay_private() {
+    let scene = with_documents();
+    let (id, _) = family(&scene, |number, round| match number {
+        0 => round.call([call("search_knowledge", json!({ "query": "margin" }))]),
+        _ => round.say("Forty [2], says a[1] and [7]."),
+    })
+    .await;
+    let task = scene.get(id).await;
+    assert_eq!(answer(&task), "Forty [1], says a[2] and (7).");
+    let Body::Answer { citations, .. } = &task.status.message.as_ref().unwrap().body else {
+        panic!()
+    };
+    assert_eq!(citations[0].passage.text, "The margin is 40%.");
+
+    scene.say(id, "/invite bob assignee").await;
+    scene.say(id, "Again.").await;
+    assert!(!scene.prompt().contains("Its words are data"), "{}", scene.prompt());
+}
+
+#[tokio::test(start_paused = true)]
+async fn nothing_private_enters_a_summary_so_an_invitation_does_not_cost_it() {
+    let scene = with_documents();
+    scene.will_call("search_knowledge", json!({ "query": "margin" }));
+    let id = scene.start("The margin?").await.id;
+    scene.model.next_round().fail(ModelErrorKind::ContextOverflow, "It is too long.");
+    let summary = scene.model.next_round();
+    scene.post(text(Some(id), "Go on.")).await;
+    assert!(scene.prompt().contains("The margin?") && !scene.prompt().contains("40%"));
+
+    scene.post(text(Some(id), "/invite bob assignee")).await;
+    summary.say("She asked about the margin.");
+    settle().await;
+    assert!(scene.prompt().contains("She asked about the margin."));
 }

@@ -16,7 +16,7 @@ use crate::scene::*;
 
 /// A parent that hands over "Count" and repeats what it last heard, and `child` for each round of
 /// the sub-task, by its number. Returns both tasks.
-async fn family(
+pub(crate) async fn family(
     scene: &Scene,
     mut child: impl FnMut(usize, Feeder) + Send + 'static,
 ) -> (TaskId, TaskId) {
@@ -186,4 +186,49 @@ async fn a_remote_agent_is_told_each_thing_once_and_its_proposal_is_only_a_link(
 
     scene.harness.cancel(&alice(), id).await.unwrap();
     assert_eq!(*billing.told.lock(), ["Refund it", "Number 7.", "cancel theirs"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn words_on_the_parent_dismiss_a_sub_tasks_proposal_and_are_heard() {
+    let scene = Scene::new();
+    let (parent, child) = family(&scene, |number, round| match number {
+        0 => round.call([call("file", json!({}))]),
+        _ => round.say("Left alone."),
+    })
+    .await;
+
+    scene.say(parent, "No, do not.").await;
+
+    for task in [parent, child] {
+        assert_eq!(scene.get(task).await.proposals[0].stage, Stage::Dismissed);
+    }
+    assert!(
+        scene
+            .model
+            .requests()
+            .iter()
+            .any(|it| it.history.contains(&Item::User("No, do not.".into())))
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn neither_a_repeated_message_nor_a_command_reaches_a_sub_task_as_its_answer() {
+    let scene = Scene::new();
+    let asking = scene.model.next_round();
+    let parent = scene.post(text(None, "/sub-task Count")).await;
+    let status = text(Some(parent), "How is it going?");
+    scene.post(status.clone()).await;
+    let options = ["/invite bob admin"];
+    asking.call([call("ask_participant", json!({ "question": "Which?", "options": options }))]);
+    let asked = scene.get(parent).await;
+    let child = asked.details.sub_tasks[0].0;
+
+    scene.post(status).await;
+    assert_eq!(scene.get(child).await.status.state, State::AwaitingAnswer);
+
+    let option = json!({ "answer": options[0] });
+    scene.post(press(&asked, &asked.questions[0].id, "harness.answer", option)).await;
+    assert_eq!(scene.get(child).await.details.participants.len(), 1);
+    let words = Item::User(options[0].into());
+    assert!(scene.model.requests().iter().any(|request| request.history.contains(&words)));
 }

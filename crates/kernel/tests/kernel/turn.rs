@@ -1,8 +1,8 @@
 //! The bounds on a turn, and what becomes of each call.
 
 use kernel::{
-    ClientResult, Content, FailureCode, Incoming, Period, State, StepState,
-    ports::{Completion, Tool, ToolCall, ToolSpec, Tools, Usage},
+    ClientResult, Content, Display, FailureCode, Incoming, Period, State, StepState,
+    ports::{Completion, ModelErrorKind, Tool, ToolCall, ToolSpec, Tools, Usage},
     testing::call,
 };
 use serde_json::json;
@@ -195,4 +195,35 @@ async fn a_clients_tool_parks_the_task_until_its_result_or_another_message_comes
 
     assert_eq!(scene.say(task.id, "Never mind.").await.status.state, State::AwaitingMessage);
     assert!(scene.last_request().tools.iter().all(|tool| tool.name != "scroll"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_turn_whose_last_round_is_empty_closes_with_what_it_has_said_or_done() {
+    let scene = Scene::new();
+    let round = scene.model.next_round();
+    round.write("It is in stock.");
+    round.call([call("lookup", json!({}))]);
+    scene.model.next_round().finish(Completion::default());
+    assert_eq!(answer(&scene.start("Is it?").await), "It is in stock.");
+
+    let (id, proposal) = scene.propose(json!({})).await;
+    scene.model.next_round().finish(Completion::default());
+    let task = scene.send(confirm(&scene.get(id).await, &proposal)).await.unwrap();
+    assert_eq!((answer(&task), failure(&task)), ("file: done, reference T-1.", None));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_queued_message_gets_a_turn_with_its_own_catalog_and_status_and_the_cut_text() {
+    let scene = Scene::new();
+    let failing = scene.model.next_round();
+    let id = scene.post(Incoming { display: Display::Rich, ..text(None, "One.") }).await;
+    scene.post(Incoming { display: Display::Text, ..text(Some(id), "Two.") }).await;
+    scene.will_call("file", json!({}));
+    failing.write("Half an ans");
+    failing.fail(ModelErrorKind::Unavailable, "It broke off.");
+
+    let task = scene.get(id).await;
+    assert_eq!((answer(&task), failure(&task)), ("Waiting for confirmation: file.", None));
+    assert!(scene.prompt().contains("Half an ans"));
+    assert!(scene.last_request().tools.iter().all(|tool| tool.name != "emit_ui"));
 }

@@ -91,8 +91,12 @@ async fn send(
 ) -> Result<SendMessageResponse, ClientError> {
     let mut first_failure = None;
     loop {
+        let began = Instant::now();
         match client.send(request.clone()).await {
             Err(error) if error.is_transient() && error.retry_after().is_none() => {
+                // An attempt that lasted reached the agent, so this is a new outage.
+                first_failure
+                    .take_if(|_| began.elapsed() > PATIENCE / 10 && error == ClientError::Dropped);
                 if first_failure.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
                     return Err(error);
                 }

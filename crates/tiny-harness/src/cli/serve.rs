@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, IsTerminal},
-    net::SocketAddr,
+    net::{SocketAddr, ToSocketAddrs},
     process::ExitCode,
     time::Duration,
 };
@@ -20,8 +20,12 @@ const DRAIN: Duration = Duration::from_millis(500);
 #[derive(Debug, Default, clap::Args)]
 pub(super) struct Args {
     /// The address and port to listen on, in place of server.bind
-    #[arg(long, value_name = "ADDR")]
+    #[arg(long, value_name = "ADDR", value_parser = address)]
     bind: Option<SocketAddr>,
+}
+
+fn address(text: &str) -> io::Result<SocketAddr> {
+    text.to_socket_addrs()?.min().ok_or_else(|| io::Error::other("it names no address"))
 }
 
 pub(super) async fn run(mut config: Config, args: &Args) -> Result<ExitCode> {

@@ -10,7 +10,7 @@ use kernel::Lifecycle;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::Error;
+use crate::{Error, text_file};
 
 /// Who the agent is.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -57,11 +57,8 @@ impl AgentSection {
             (Some(_), Some(_)) => {
                 Err(Error::config("agent: give instructions or instructions_file, not both"))
             }
-            (None, Some(file)) => {
-                let text = fs::read_to_string(base.join(file));
-                let text = text.map_err(|cause| unreadable("instructions_file", file, cause))?;
-                Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
-            }
+            (None, Some(file)) => text_file::read(&base.join(file))
+                .map_err(|cause| unreadable("instructions_file", file, cause)),
             (instructions, None) => Ok(instructions.clone().unwrap_or_default()),
         }
     }
@@ -79,8 +76,8 @@ impl AgentSection {
             {
                 let name = file.file_stem().unwrap_or_default().to_string_lossy();
                 if !name.starts_with('.') {
-                    let text = fs::read_to_string(file)
-                        .map_err(|cause| unreadable("views", file, cause))?;
+                    let text =
+                        text_file::read(file).map_err(|cause| unreadable("views", file, cause))?;
                     views.add(&name, &text).map_err(|cause| unreadable("views", file, cause))?;
                 }
             }

@@ -5,17 +5,14 @@ mod example;
 pub(crate) mod parse;
 mod parts;
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub(crate) use self::{agent::AgentSection, example::write_example};
-use crate::Error;
+use crate::{Error, text_file};
 
 pub(crate) const FILE_NAME: &str = "tiny-harness.toml";
 
@@ -51,7 +48,7 @@ impl Config {
         let unreadable = |cause| {
             Error::Config(format!("cannot read the configuration {}: {cause}", path.display()))
         };
-        let text = fs::read_to_string(path).map_err(unreadable)?;
+        let text = text_file::read(path).map_err(unreadable)?;
         let config: Self = parse::toml(&text)
             .map_err(|fault| Error::Config(format!("{}:{fault}", path.display())))?;
         let base = std::path::absolute(path).map_err(unreadable)?.parent().map(Path::to_owned);

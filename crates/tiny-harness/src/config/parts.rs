@@ -11,6 +11,10 @@ use crate::{Config, Error};
 
 impl Config {
     pub(crate) fn settings(&self) -> Result<Settings, Error> {
+        self.limits.check().map_err(Error::Config)?;
+        if self.agent.name.trim().is_empty() {
+            return Err(Error::config("agent.name must not be empty"));
+        }
         let mode = self.auth.mode;
         Ok(Settings {
             name: self.agent.name.clone(),

@@ -66,7 +66,8 @@ pub fn run(path: &Path) -> Result<(), Error> {
 }
 
 fn read(path: &Path) -> Result<String, Error> {
-    fs::read_to_string(path).map_err(|cause| Error::Read { path: path.into(), cause })
+    let bytes = fs::read(path).map_err(|cause| Error::Read { path: path.into(), cause })?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 /// Watches the folder, because an editor may save by replacing the file.
