@@ -161,7 +161,7 @@ impl Line {
             }
             Event::Drawn(messages) => Self::new("a card is drawn", &json(messages)),
             Event::Noticed { text, .. } => Self::new("the agent notes", text),
-            Event::Noted { text, wakes: true } => Self::new("the model is told", text),
+            Event::Noted { text, wakes: true, .. } => Self::new("the model is told", text),
             Event::Answered { citations } => {
                 let cited = citations.iter().map(|it| format!("[{}] {}", it.n, it.passage.source));
                 Self::new("that is the answer", &cited.collect::<Vec<_>>().join("\n"))
