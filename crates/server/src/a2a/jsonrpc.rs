@@ -13,7 +13,7 @@ use protocol::jsonrpc::{self, Id};
 
 use super::{
     events::{self, Envelope},
-    negotiation::confirm_extensions,
+    negotiation::{check_media_type, confirm_extensions},
     operations::{Answer, perform},
 };
 use crate::{
@@ -29,6 +29,7 @@ pub(super) async fn handle(State(app): State<Arc<App>>, request: Parts, body: Bo
         let body = read_body(body, app.harness.settings().limits.request_bytes).await?;
         let call;
         (id, call) = jsonrpc::read_request(&body);
+        check_media_type(&request, &body)?;
         perform(&app, &request, &principal, call?).await
     };
     let answer: Result<Answer, Failure> = answer.await;

@@ -1,7 +1,7 @@
-//! The version and the extensions that a request asks for.
+//! The media type, version and extensions of a request.
 
 use axum::{
-    http::{HeaderValue, request::Parts},
+    http::{HeaderValue, StatusCode, header, request::Parts},
     response::Response,
 };
 use protocol::{EXTENSIONS_HEADER, ErrorKind, VERSION_HEADER, extensions as x};
@@ -10,6 +10,19 @@ use crate::error::Failure;
 
 const EXTENSIONS: [&str; 5] =
     [x::TASK_URI, x::STATUS_URI, x::COMMANDS_URI, x::A2UI_URI, x::ACTIVITY_URI];
+
+/// A body must be JSON, if its request says what it is.
+pub(super) fn check_media_type(request: &Parts, body: &[u8]) -> Result<(), Failure> {
+    let Some(named) = request.headers.get(header::CONTENT_TYPE) else { return Ok(()) };
+    let essence = named.to_str().unwrap_or_default().split(';').next().unwrap_or_default().trim();
+    let accepted = ["application/json", "application/a2a+json"];
+    if body.is_empty() || accepted.iter().any(|it| essence.eq_ignore_ascii_case(it)) {
+        return Ok(());
+    }
+    let reason = "send the body with Content-Type: application/json";
+    let status = Some(StatusCode::UNSUPPORTED_MEDIA_TYPE);
+    Err(Failure { status, ..Failure::new(ErrorKind::ContentTypeNotSupported, reason) })
+}
 
 /// A request that names no version is served too: no method or path of 0.3 is one of ours, so it
 /// can only mean 1.0.

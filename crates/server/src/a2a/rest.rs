@@ -20,7 +20,7 @@ use serde_json::{Map, Value};
 
 use super::{
     events::{self, Envelope},
-    negotiation::confirm_extensions,
+    negotiation::{check_media_type, confirm_extensions},
     operations::{Answer, perform},
 };
 use crate::{
@@ -42,6 +42,7 @@ async fn handle(
 ) -> Result<Response, Failure> {
     let principal = Principal::of(&app, &request).await?;
     let body = read_body(body, app.harness.settings().limits.request_bytes).await?;
+    check_media_type(&request, &body)?;
     let response = match perform(&app, &request, &principal, call(&request, &body)?).await? {
         Answer::Once(result) => Json(result).into_response(),
         Answer::Stream(task, rest, permit) => {

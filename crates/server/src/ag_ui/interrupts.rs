@@ -20,6 +20,12 @@ pub(super) struct Interrupt {
     expires_at: Option<Timestamp>,
 }
 
+impl Interrupt {
+    pub(super) fn is_proposal(&self) -> bool {
+        self.tool_call_id.is_some()
+    }
+}
+
 /// What the task is waiting to hear from `viewer`.
 pub(super) fn open(task: &Snapshot, viewer: &ParticipantId) -> Vec<Interrupt> {
     pending(task).map(of_proposal).chain(questions(task, viewer).map(of_question)).collect()

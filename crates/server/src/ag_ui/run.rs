@@ -37,6 +37,8 @@ pub(super) struct Run {
     calls: Calls,
     cards: Cards,
     resumed: Vec<Arc<Proposal>>,
+    /// The interrupts that this run has resumed, and so must not raise again.
+    answered: Vec<String>,
     plan: Option<Plan>,
     step: Option<String>,
     /// The number of the reply that was last written, and its id.
@@ -86,7 +88,7 @@ impl Run {
     ) -> impl Stream<Item = Vec<u8>> + Unpin {
         let mut out = started(&input, task.as_ref().map(|task| task.id));
         let calls = Calls::new(harness.clone(), &input);
-        let Input { thread_id, run_id, messages, .. } = input;
+        let Input { thread_id, run_id, messages, resume, .. } = input;
         let Some(task) = task else {
             let outcome = Outcome::Success { pending_tool_call_ids: Vec::new() };
             let (thread_id, run_id) = (&thread_id, &run_id);
@@ -108,6 +110,7 @@ impl Run {
             calls,
             cards: Cards::new(task.id),
             resumed,
+            answered: resume.into_iter().map(|entry| entry.interrupt_id).collect(),
             plan: None,
             step: None,
             reply: (0, String::new()),
@@ -328,6 +331,8 @@ impl Run {
         let (mut interrupts, mut pending_tool_call_ids) = (Vec::new(), Vec::new());
         if matches!(self.status.state, State::AwaitingAnswer | State::AwaitingConfirmation) {
             interrupts = interrupts::open(task, &self.viewer);
+            // A cancelled question stays open, for the person's next message to answer.
+            interrupts.retain(|it| it.is_proposal() || !self.answered.contains(&it.id));
             interrupts::pending(task).for_each(|proposal| calls.proposal(proposal, thread, out));
             for call in &task.client_calls {
                 calls.start(&call.id, &call.name, &call.arguments, thread, out);

@@ -16,6 +16,8 @@ use reqwest::{
 };
 use url::{Host, Url};
 
+use crate::Network;
+
 const DNS_PATIENCE: Duration = Duration::from_secs(2);
 
 /// IANA's special-purpose ranges that are not the public internet, and all of IPv6 that is not
@@ -53,16 +55,16 @@ struct Resolver {
 }
 
 impl Guard {
-    pub(super) fn new(allowed: &[IpNet]) -> Self {
+    pub(super) fn new(allowed: &[Network]) -> Self {
         let lookup = |host: String| {
             let found = tokio::net::lookup_host((host, 0));
             found.map(|found| Ok(found?.map(|address| address.ip()).collect())).boxed()
         };
-        Self::with_lookup(allowed, Arc::new(lookup))
+        Self::with_lookup(allowed.iter().map(|network| network.0).collect(), Arc::new(lookup))
     }
 
-    fn with_lookup(allowed: &[IpNet], lookup: Lookup) -> Self {
-        Self { resolver: Resolver { allowed: allowed.into(), lookup }, client: OnceLock::new() }
+    fn with_lookup(allowed: Arc<[IpNet]>, lookup: Lookup) -> Self {
+        Self { resolver: Resolver { allowed, lookup }, client: OnceLock::new() }
     }
 
     /// Refuses early what could not be delivered now. A name that does not resolve yet may later.
@@ -159,14 +161,14 @@ mod tests {
 
     /// A guard whose resolver gives these answers, one for each look-up.
     fn guard(allowed: &[&str], answers: &[&str]) -> Guard {
-        let allowed: Vec<_> = allowed.iter().map(|it| it.parse().unwrap()).collect();
+        let allowed = allowed.iter().map(|it| it.parse().unwrap()).collect();
         let answers: Vec<IpAddr> = answers.iter().map(|it| it.parse().unwrap()).collect();
         let answers = Mutex::new(answers.into_iter());
         let lookup = move |_| {
             let answer = answers.lock().unwrap().next().ok_or(io::ErrorKind::NotFound.into());
             std::future::ready(answer.map(|address| vec![address])).boxed()
         };
-        Guard::with_lookup(&allowed, Arc::new(lookup))
+        Guard::with_lookup(allowed, Arc::new(lookup))
     }
 
     fn url(host: &str, port: u16, path: &str) -> Url {

@@ -6,13 +6,12 @@ pub(crate) mod registry;
 
 use std::{num::NonZeroU32, sync::Arc};
 
-use ipnet::IpNet;
 use kernel::{Period, ports::Webhooks};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::{courier::Courier, guard::Guard};
-use crate::{Mode, app::App};
+use crate::{Mode, Network, app::App};
 
 /// Push notifications to webhooks that clients register.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -20,10 +19,9 @@ use crate::{Mode, app::App};
 pub struct PushConfig {
     /// Whether clients may register webhooks. Absent, they may in every mode but public.
     pub enabled: Option<bool>,
-    /// Private networks that webhooks may reach, such as `10.1.0.0/16` or `127.0.0.1/32`.
+    /// Private addresses and networks that webhooks may reach, such as `10.1.0.0/16`.
     #[schemars(with = "Vec<String>")]
-    #[serde(skip)]
-    pub allow: Vec<IpNet>,
+    pub allow: Vec<Network>,
     /// How long a webhook has to answer.
     pub timeout: Period,
     /// A webhook is removed when this many attempts in a row have failed. The pause between them
