@@ -22,7 +22,7 @@ export default defineConfig({
   expect: {
     timeout: 20_000,
     // Room for another version's antialiasing, and not for a missing word.
-    toHaveScreenshot: { threshold: 0.3, maxDiffPixels: 60 },
+    toHaveScreenshot: { threshold: 0.3, maxDiffPixels: 20 },
   },
   use: {
     viewport: { width: 1280, height: 860 },

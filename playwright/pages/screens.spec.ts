@@ -102,7 +102,9 @@ for (const colorScheme of ["light", "dark"] as const) {
         await page.setViewportSize({ width, height: width === 360 ? 740 : 860 });
         await open(page, stub);
         await page.mouse.move(0, 0);
-        await expect(page).toHaveScreenshot(`${name}-${colorScheme}-${width}.png`);
+        // The stub has another port each time.
+        const mask = [page.locator("code", { hasText: "127.0.0.1" })];
+        await expect(page).toHaveScreenshot(`${name}-${colorScheme}-${width}.png`, { mask });
         await expectAccessible(page);
       });
     }
