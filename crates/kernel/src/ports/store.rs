@@ -171,7 +171,7 @@ pub enum AppendError {
     Store(#[from] StoreError),
 }
 
-/// Shown to callers, so it names the cause and holds no secret.
+/// Shown to the operator, so it names the cause and holds no secret.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("the store is unavailable: {0}")]
 pub struct StoreError(pub String);

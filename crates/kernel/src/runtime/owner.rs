@@ -1,5 +1,7 @@
 //! The one place where a task changes: decide, commit, publish, and then act.
 
+mod callers;
+mod catch_up;
 mod peers;
 
 use std::{
@@ -7,12 +9,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
+pub(super) use self::callers::{Follow, Opened, Reply};
 use self::peers::Peers;
 use super::{
-    Update, Watch,
     effects::{self, Effect},
     feed::Feed,
     live::Live,
@@ -21,9 +23,9 @@ use super::{
     round::Round,
 };
 use crate::{
-    Batch, Event, NodeId, ParticipantId, ProposalId, Refusal, Snapshot, Stage, Status, TaskId,
+    Batch, Event, NodeId, ParticipantId, ProposalId, Refusal, Stage, Status, TaskId,
     decide::{Command, Decision, Rejection},
-    ports::{AppendError, Commit, Committed, LoadFrom, Spend, Store, StoreError},
+    ports::{AppendError, Commit, Committed, Spend, Store, StoreError},
     task::{Change, RECENT, to_json},
 };
 
@@ -39,33 +41,13 @@ pub(super) enum Mail {
     Stop,
 }
 
-pub(super) struct Reply {
-    pub follow: Follow,
-    pub sender: oneshot::Sender<Result<Opened, Rejection>>,
-}
-
-/// What a caller wants back.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Follow {
-    Now,
-    /// Every entry, not only the newest.
-    Whole,
-    /// A snapshot once the task is at rest.
-    AtRest,
-    UntilRest,
-    UntilEnd,
-}
-
-pub(super) struct Opened {
-    pub snapshot: Snapshot,
-    pub watch: Option<Watch>,
-}
-
 pub(super) struct Owner {
     owners: Arc<Owners>,
     loaded: Loaded,
     /// The version to go back to before `loaded` is used again, as it is ahead of the store.
     stale: Option<u64>,
+    /// Whether it has been compared with the store since the mail in hand arrived.
+    is_checked: bool,
     live: Live,
     feed: Feed,
     /// The callers who are waiting for the task to come to rest.
@@ -98,8 +80,9 @@ impl Owner {
         let mut owner = Self {
             stale: (idle.is_none() && !is_new).then_some(u64::MAX),
             loaded: idle.unwrap_or_else(|| Loaded::unborn(id)),
+            is_checked: true,
             node: store.node(),
-            peers: store.cluster().map(|_| Box::new(Peers::checked())),
+            peers: store.cluster().map(|_| Box::default()),
             owners,
             live: Live::default(),
             feed: Feed::default(),
@@ -117,6 +100,7 @@ impl Owner {
             if owner.peers.is_some() {
                 Box::pin(owner.tend_peers()).await;
             }
+            owner.is_checked = false;
             if owner.is_idle() && owner.owners.retire(id, &mailbox) {
                 break;
             }
@@ -213,7 +197,10 @@ impl Owner {
                 // No append will show whether this was decided on all that is stored. The sweep
                 // wakes every running task, and for those the next append is soon enough.
                 let is_sweep = matches!(command, Command::Wake) && !self.effects.is_empty();
-                if !is_sweep && self.check_store().await.map_err(Refusal::from)? {
+                if self.peers.is_some()
+                    && !is_sweep
+                    && self.check_store().await.map_err(Refusal::from)?
+                {
                     continue;
                 }
                 self.act(&[]);
@@ -271,37 +258,6 @@ impl Owner {
                 tokens,
             }),
         }
-    }
-
-    /// After a commit that failed, goes back to what the watchers know and on to what is stored.
-    async fn refresh(&mut self) -> Result<(), StoreError> {
-        let Some(version) = self.stale else { return Ok(()) };
-        let id = self.loaded.task.id;
-        self.loaded = Loaded::recent(self.store(), id, version).await?;
-        if version != u64::MAX {
-            self.catch_up().await?;
-        }
-        self.stale = None;
-        self.note_checked();
-        if self.loaded.task.version == 0 {
-            self.effects.clear();
-            self.round = None;
-            self.dismiss_callers(&Refusal::NotFound);
-        }
-        Ok(())
-    }
-
-    /// Applies and publishes the batches that the store has and this owner lacks.
-    async fn catch_up(&mut self) -> Result<(), StoreError> {
-        let (id, version) = (self.loaded.task.id, self.loaded.task.version);
-        for bytes in self.store().load(id, LoadFrom::After(version)).await?.batches {
-            let (version, before) = (self.loaded.task.version, self.loaded.task.status.clone());
-            self.stale = Some(version);
-            let changes = self.loaded.follow(&*self.owners.setup.ports.store, &bytes).await?;
-            self.publish(&before, changes);
-        }
-        self.stale = None;
-        Ok(())
     }
 
     fn observe(&self, batch: &Batch, changes: &[Change], took: Duration) {
@@ -385,77 +341,6 @@ impl Owner {
             tokio::time::sleep(RETRY_PAUSE).await;
             owners.post(id, Mail::Command(command, None));
         });
-    }
-
-    fn dismiss_callers(&mut self, refusal: &Refusal) {
-        self.feed.close(Err(refusal.clone()));
-        let held = self.peers.iter_mut().flat_map(|peers| peers.release());
-        for reply in self.waiting.drain(..).chain(held) {
-            let _ = reply.sender.send(Err(refusal.clone().into()));
-        }
-    }
-
-    async fn admit(&mut self, viewer: Option<&ParticipantId>) -> Result<(), Refusal> {
-        if self.owners.is_stopping() {
-            return Err(Refusal::Stopping);
-        }
-        self.refresh().await?;
-        if self.check_store().await? {
-            self.act(&[]);
-        }
-        let task = &self.loaded.task;
-        let is_on_it = viewer.is_none_or(|viewer| task.details.participant(viewer).is_some());
-        if task.version > 0 && is_on_it { Ok(()) } else { Err(Refusal::NotFound) }
-    }
-
-    async fn answer(&mut self, reply: Reply) {
-        let status = &self.loaded.task.status;
-        let watch = match reply.follow {
-            Follow::AtRest if !status.state.is_at_rest() => {
-                self.waiting.retain(|reply| !reply.sender.is_closed());
-                return self.waiting.push(reply);
-            }
-            Follow::Whole => {
-                let whole =
-                    self.whole_snapshot().await.map_err(|error| Refusal::from(error).into());
-                return drop(
-                    reply.sender.send(whole.map(|snapshot| Opened { snapshot, watch: None })),
-                );
-            }
-            Follow::UntilEnd if status.state.is_terminal() => {
-                return drop(reply.sender.send(Err(Refusal::Ended.into())));
-            }
-            Follow::UntilRest if status.state.is_at_rest() => {
-                let details = Some(self.loaded.task.details.clone());
-                Some(Feed::once(vec![Update::Status {
-                    status: status.clone(),
-                    details,
-                    activity: None,
-                }]))
-            }
-            Follow::UntilRest | Follow::UntilEnd => {
-                Some(self.feed.watch(reply.follow == Follow::UntilRest))
-            }
-            Follow::Now | Follow::AtRest => None,
-        };
-        let _ = reply.sender.send(Ok(Opened { snapshot: self.snapshot(RECENT), watch }));
-    }
-
-    fn snapshot(&self, count: usize) -> Snapshot {
-        let mut snapshot = self.loaded.task.snapshot(count);
-        snapshot.entries.extend(self.live.entries());
-        snapshot
-    }
-
-    async fn whole_snapshot(&self) -> Result<Snapshot, StoreError> {
-        let task = &self.loaded.task;
-        if task.transcript.is_whole() {
-            return Ok(self.snapshot(usize::MAX));
-        }
-        let mut snapshot =
-            Loaded::whole(self.store(), task.id, task.version).await?.task.snapshot(usize::MAX);
-        snapshot.entries.extend(self.live.entries());
-        Ok(snapshot)
     }
 
     fn store(&self) -> &dyn Store {

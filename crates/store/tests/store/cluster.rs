@@ -305,3 +305,19 @@ async fn a_purge_by_the_operator_ends_a_watch() {
 
     assert!(matches!(soon(watcher.watch.next()).await, Some(Err(Refusal::NotFound))));
 }
+
+#[tokio::test]
+async fn on_sqlite_too_a_purged_task_cannot_be_read_while_it_is_watched() {
+    let folder = tempfile::tempdir().unwrap();
+    let url = format!("sqlite:{}/harness.db", folder.path().display());
+    let node = Node::on(join(&url).await);
+    let (task, round) = node.begin("Hi").await;
+    round.say(".");
+    let mut watcher = node.watch(task).await;
+    watcher.sees(State::AwaitingMessage, &["Hi."]).await;
+
+    kernel::records::purge(&*join(&url).await, task).await.unwrap();
+
+    assert_eq!(node.harness.get(None, task).await, Err(Refusal::NotFound));
+    assert!(matches!(soon(watcher.watch.next()).await, Some(Err(Refusal::NotFound))));
+}

@@ -4,7 +4,6 @@ use super::{Owner, Reply};
 use crate::{
     Refusal,
     decide::{Command, Rejection},
-    ports::StoreError,
     runtime::{
         Update,
         live::Live,
@@ -12,20 +11,14 @@ use crate::{
     },
 };
 
+#[derive(Default)]
 pub(super) struct Peers {
     relay: Relay,
-    /// Whether the task has been compared with the store since the mail in hand arrived.
-    is_checked: bool,
     /// Those who want a snapshot, which should hold the text that another node has written so far.
     held: Vec<Reply>,
 }
 
 impl Peers {
-    /// An owner starts from what the store has, so its first mail needs no second look.
-    pub(super) fn checked() -> Self {
-        Self { relay: Relay::default(), is_checked: true, held: Vec::new() }
-    }
-
     pub(super) fn hold(&mut self, reply: Reply) {
         self.held.push(reply);
     }
@@ -61,33 +54,6 @@ impl Owner {
             }
         }
         self.track_round();
-        if let Some(peers) = &mut self.peers {
-            peers.is_checked = false;
-        }
-    }
-
-    /// Catches up with what other nodes have committed, and says whether there was anything.
-    pub(super) async fn check_store(&mut self) -> Result<bool, StoreError> {
-        if self.peers.as_ref().is_none_or(|peers| peers.is_checked) {
-            return Ok(false);
-        }
-        let known = self.loaded.task.version;
-        let stored = self.store().version(self.loaded.task.id).await?;
-        if 0 < known && known < stored {
-            self.catch_up().await?;
-        } else if known != stored {
-            // It has been created, or purged.
-            self.stale = Some(known);
-            self.refresh().await?;
-        }
-        self.note_checked();
-        Ok(known != stored)
-    }
-
-    pub(super) fn note_checked(&mut self) {
-        if let Some(peers) = &mut self.peers {
-            peers.is_checked = true;
-        }
     }
 
     /// Shows what another node has committed and, if this one runs the task, acts on it.
