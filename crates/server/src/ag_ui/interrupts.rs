@@ -18,6 +18,9 @@ pub(super) struct Interrupt {
     tool_call_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     expires_at: Option<Timestamp>,
+    /// What would run, for a client that missed the call and its card.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    metadata: Option<Value>,
 }
 
 impl Interrupt {
@@ -58,6 +61,7 @@ fn of_proposal(proposal: &Proposal) -> Interrupt {
         }),
         tool_call_id: Some(proposal.call_id.clone()),
         expires_at: Some(proposal.expires_at),
+        metadata: Some(json!({ "toolName": proposal.tool, "arguments": proposal.arguments })),
     }
 }
 
@@ -75,6 +79,7 @@ fn of_question(question: &Question) -> Interrupt {
         }),
         tool_call_id: None,
         expires_at: None,
+        metadata: None,
     }
 }
 

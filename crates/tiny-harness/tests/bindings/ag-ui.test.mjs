@@ -234,3 +234,41 @@ test("identity and limits keep their HTTP status", async (t) => {
   await new Thread(scene, { headers }).say("Hi.");
   await assert.rejects(new Thread(scene, { headers }).say("Hi."), { status: 429 });
 });
+
+test("a large card appears as it is written, at a small multiple of its size", async (t) => {
+  const { model, thread } = await start(t);
+  const rows = Array.from({ length: 1_500 }, (_, at) => ({
+    id: `row-${at}`,
+    component: "Text",
+    text: "x".repeat(200),
+  }));
+  const root = { id: "root", component: "Column", children: rows.map(({ id }) => id) };
+  model.will(call("emit_ui", { messages: card("long", [root, ...rows]) }));
+
+  const drawn = (await thread.say("All of it.")).of("ACTIVITY_SNAPSHOT");
+
+  const whole = drawn.at(-1);
+  assert.equal(whole.content.a2ui_operations[1].updateComponents.components.length, 1_501);
+  assert.ok(drawn.length > 1 && JSON.stringify(drawn).length < 8 * JSON.stringify(whole).length);
+});
+
+test("another participant's message joins a running thread, under their name", async (t) => {
+  const { scene, model, thread } = await start(t);
+  const { opened, open } = latch();
+  const { taskId } = await thread.say("/invite bob assignee");
+  const bob = await connect(scene, "JSONRPC", { "x-participant-id": "bob" });
+  model.will("On ", opened, "Tuesday.").will("By van.");
+  const run = thread.say("When?");
+  await until(() => thread.messages.at(-1).content === "On ");
+
+  await bob.send("And how?", { taskId, configuration: { returnImmediately: true } });
+  open();
+
+  assert.equal((await run).text, "On Tuesday.By van.");
+  assert.deepEqual(thread.transcript.slice(-3), [
+    "assistant: On Tuesday.",
+    "user: And how?",
+    "assistant: By van.",
+  ]);
+  assert.equal(thread.messages.at(-2).name, "bob");
+});

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { connect, Thread } from "./clients.mjs";
-import { call, Scene, writeFile } from "./scene.mjs";
+import { call, Scene, until, writeFile } from "./scene.mjs";
 
 const YES = { approved: true };
 const resolved = ({ id }, payload) => ({ interruptId: id, status: "resolved", payload });
@@ -130,4 +130,44 @@ test("a question is an interrupt, and its answer goes to the model", async (t) =
   await thread.say("Another.");
   assert.deepEqual((await thread.resume(undefined)).end.outcome, { type: "success" });
   assert.equal((await thread.say("Neither.")).text, "Noted.");
+});
+
+test("one resume answers a write and a question of the same round", async (t) => {
+  const scene = await Scene.start(t, { tools: true });
+  const thread = new Thread(scene);
+  scene.model.will(writeFile(scene.path("a.txt")), call("ask_participant", { question: "Name?" }));
+  await thread.say("Write it down.");
+
+  const { end } = await thread.resume(YES, { answer: "Oak shelf" });
+
+  assert.deepEqual([end.outcome, statuses(thread)], [{ type: "success" }, ["committed"]]);
+  assert.match(scene.model.lastPrompt, /Successfully wrote.*Oak shelf/);
+});
+
+test("a sub-task's write is answered on its parent's thread", async (t) => {
+  const scene = await Scene.start(t, { tools: true });
+  const thread = new Thread(scene);
+  const byRole = (prompt) =>
+    prompt.includes('spawn_subtask","arg') ? "Started." : writeFile(scene.path("a.txt"));
+  scene.model
+    .will(call("spawn_subtask", { name: "file", goal: "File it." }))
+    .will(byRole)
+    .will(byRole);
+  await thread.say("Have it filed.");
+  // The first run may end before the sub-task proposes, and then a later one is told of it.
+  const { metadata, outcome } = await until(async () => {
+    const { end } = await thread.elsewhere().go();
+    return end.outcome?.type !== "success" && end;
+  });
+  const [interrupt] = (metadata ?? outcome).interrupts;
+  assert.equal(interrupt.metadata.arguments.path, scene.path("a.txt"));
+
+  const { of } = await thread.go({ resume: [resolved(interrupt, YES)] });
+
+  assert.equal(scene.read("a.txt"), "Cracked shelf");
+  const result = of("TOOL_CALL_RESULT").find(
+    ({ toolCallId }) => toolCallId === interrupt.toolCallId,
+  );
+  assert.equal(JSON.parse(result.content).status, "committed");
+  assert.deepEqual(statuses(thread), ["committed"]);
 });

@@ -8,12 +8,14 @@ import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { json } from "node:stream/consumers";
-import { setTimeout as pause } from "node:timers/promises";
+import { setTimeout as pause, setImmediate } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("../../../../", import.meta.url));
 const BINARY = process.env.TINY_HARNESS ?? join(ROOT, "target/debug/tiny-harness");
 const FILESYSTEM = join(ROOT, "node_modules/@modelcontextprotocol/server-filesystem/dist/index.js");
+/** A call's arguments stream in pieces of this many characters. */
+const PIECE = 2_000;
 
 /** Waits until `probe` gives something truthy, and returns that. */
 export async function until(probe) {
@@ -65,7 +67,10 @@ class Model {
   #rounds = [];
   #calls = 0;
 
-  /** Scripts a round. A step is text, a call, a promise to wait for, or an HTTP status. */
+  /**
+   * Scripts a round. A step is text, a call, a promise to wait for, an HTTP status, or a function
+   * from the prompt to one of those.
+   */
   will(...steps) {
     this.#rounds.push(steps);
     return this;
@@ -77,7 +82,8 @@ class Model {
 
   async answer(request, response) {
     this.requests.push(await json(request));
-    const steps = this.#rounds.shift() ?? ["Noted."];
+    const round = this.#rounds.shift() ?? ["Noted."];
+    const steps = round.map((step) => (typeof step === "function" ? step(this.lastPrompt) : step));
     if (typeof steps[0] === "number") return response.writeHead(steps[0]).end("{}");
     const write = (choice) =>
       response.write(`data: ${JSON.stringify({ choices: [{ index: 0, ...choice }] })}\n\n`);
@@ -87,10 +93,13 @@ class Model {
       if (step instanceof Promise) await step;
       else if (typeof step === "string") write({ delta: { content: step } });
       else {
-        const id = `call-${++this.#calls}`;
-        write({
-          delta: { tool_calls: [{ index: index++, id, type: "function", function: step }] },
-        });
+        const piece = (call) => write({ delta: { tool_calls: [{ index, ...call }] } });
+        piece({ id: `call-${++this.#calls}`, type: "function", function: { name: step.name } });
+        for (let at = 0; at < step.arguments.length; at += PIECE) {
+          piece({ function: { arguments: step.arguments.slice(at, at + PIECE) } });
+          await setImmediate();
+        }
+        index++;
       }
     }
     write({ delta: {}, finish_reason: index > 0 ? "tool_calls" : "stop" });
