@@ -14,9 +14,11 @@ pub(crate) struct Program {
 }
 
 pub(crate) const CHROMIUM: Program = Program { name: "chromium", package: "chromium" };
+pub(crate) const OPENSSL: Program = Program { name: "openssl", package: "openssl" };
 pub(crate) const POSTGRES: Program = Program { name: "initdb", package: "postgresql" };
 pub(crate) const PS: Program = Program { name: "ps", package: "procps" };
 pub(crate) const TMUX: Program = Program { name: "tmux", package: "tmux" };
+pub(crate) const VENV: Program = Program { name: "python3 -m venv", package: "python3-venv" };
 
 /// Installs those that are missing, if we are root on Debian.
 pub(crate) fn programs(wanted: &[Program]) -> Result {
@@ -39,6 +41,11 @@ pub(crate) fn programs(wanted: &[Program]) -> Result {
 }
 
 fn is_installed(name: &str) -> bool {
+    if name == VENV.name {
+        // Debian's Python has the module, but not the one that it needs.
+        let import = command("python3 -c").arg("import ensurepip").output();
+        return import.is_ok_and(|it| it.status.success());
+    }
     // Debian keeps PostgreSQL's programs off the PATH, and our tests look there too.
     let postgres = fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
     env::split_paths(&env::var_os("PATH").unwrap_or_default())

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use crate::{
     Result,
-    setup::{self, CHROMIUM, POSTGRES, PS, TMUX},
+    setup::{self, CHROMIUM, OPENSSL, POSTGRES, PS, TMUX, VENV},
     shell,
 };
 
@@ -34,7 +34,7 @@ const STEPS: &[Step] = &[
 
 /// Runs every step, also after one has failed, so that one run shows all that is wrong.
 pub(crate) fn run() -> Result {
-    setup::programs(&[CHROMIUM, POSTGRES, PS, TMUX])?;
+    setup::programs(&[CHROMIUM, OPENSSL, POSTGRES, PS, TMUX, VENV])?;
     setup::node_modules(".")?;
 
     let (mut total, mut failures, mut summary) = (0, 0, String::new());
