@@ -7,7 +7,7 @@ use protocol::{ListTasksRequest, Task};
 
 use crate::{
     card::Card,
-    conversation::Record,
+    conversation::{Record, has_ended, sub_tasks},
     fleet::Fleet,
     tally::{Tally, Violation::*},
     watcher::View,
@@ -20,10 +20,13 @@ pub(crate) async fn run(fleet: &Fleet, records: &[Record]) -> Result<()> {
     let (tally, ledger) =
         (&fleet.tally, fs::read_to_string(fleet.file("ledger")).unwrap_or_default());
     let ledger: Vec<_> = ledger.lines().collect();
+    let mut tasks = records.len();
     for record in records {
         tally.count("tasks");
         match fleet.insist(async |client| client.get(&record.task, None).await).await {
             Ok(task) => {
+                tasks += sub_tasks(&task).len();
+                endings(tally, &task);
                 messages(tally, record, &task);
                 writes(tally, record, &task, &ledger);
                 watchers(tally, record, &task);
@@ -33,8 +36,8 @@ pub(crate) async fn run(fleet: &Fleet, records: &[Record]) -> Result<()> {
     }
     let listed =
         fleet.insist(async |client| client.list(ListTasksRequest::default()).await).await?;
-    if usize::try_from(listed.total_size) != Ok(records.len()) {
-        let counts = format!("{} first messages made {} tasks", records.len(), listed.total_size);
+    if usize::try_from(listed.total_size) != Ok(tasks) {
+        let counts = format!("there are {} tasks, and should be {tasks}", listed.total_size);
         tally.report(MessageRepeated, counts);
     }
     for index in 0..fleet.nodes.len() {
@@ -54,6 +57,15 @@ fn messages(tally: &Tally, record: &Record, task: &Task) {
             1 => {}
             0 => tally.report(MessageLost, format!("{}: {id}", task.id)),
             _ => tally.report(MessageRepeated, format!("{}: {id}", task.id)),
+        }
+    }
+}
+
+fn endings(tally: &Tally, task: &Task) {
+    for sub_task in sub_tasks(task) {
+        tally.count("tasks: sub-tasks");
+        if !has_ended(sub_task) {
+            tally.report(TaskStuck, format!("{}: {sub_task:?} has not ended", task.id));
         }
     }
     if !task.status.state.is_terminal() {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use fastrand::Rng;
 use futures::{StreamExt, future::join_all};
-use protocol::{ClientError, ErrorKind, Message, Part, Task, Text};
+use protocol::{ClientError, ErrorKind, Message, Part, Task, Text, extensions::TaskRef};
 use tokio::time::{Instant, sleep};
 
 use crate::{
@@ -55,14 +55,15 @@ impl<'a> Conversation<'a> {
         Self { fleet, rng: rng.into(), record: RefCell::default() }
     }
 
-    /// A few replies and writes, with two watchers.
+    /// A few replies, writes and sub-tasks, with two watchers.
     pub(crate) async fn chat(self) -> Record {
         let talk = async {
             for _ in 0..=self.roll(5) {
-                match self.roll(5) {
+                match self.roll(6) {
                     0 | 1 => self.write().await?,
+                    2 => self.delegate().await?,
                     // The next message comes in the middle of this reply.
-                    2 => self.say(&self.prompt()).await?,
+                    3 => self.say(&self.prompt()).await?,
                     _ => self.ask(&self.prompt()).await.map(drop)?,
                 }
             }
@@ -129,6 +130,13 @@ impl<'a> Conversation<'a> {
         Ok(())
     }
 
+    /// Has a sub-task started, which a fault may leave on another node than its parent.
+    async fn delegate(&self) -> Result<(), Halt> {
+        self.rest().await?;
+        self.say(&format!(r#"call spawn_subtask {{"name":"Count","goal":"{}"}}"#, self.prompt()))
+            .await
+    }
+
     /// Cancels the task wherever it is, or completes it once it is at rest.
     async fn end(&self) -> Result<(), Halt> {
         let id = self.id();
@@ -179,12 +187,12 @@ impl<'a> Conversation<'a> {
         let (id, deadline) = (self.id(), Instant::now() + PATIENCE);
         while Instant::now() < deadline {
             let task = self.fleet.insist(async |client| client.get(&id, Some(0)).await).await?;
-            if !task.status.state.is_active() {
+            if !task.status.state.is_active() && sub_tasks(&task).iter().all(has_ended) {
                 return Ok(task);
             }
             sleep(PAUSE * 2).await;
         }
-        Err(Halt(Violation::TaskStuck, "it is still working".into()))
+        Err(Halt(Violation::TaskStuck, "it or a sub-task is still working".into()))
     }
 
     fn close(self, outcome: Result<Vec<Watcher>, Halt>) -> Record {
@@ -210,4 +218,12 @@ impl<'a> Conversation<'a> {
     fn id(&self) -> Text {
         self.record.borrow().task.clone()
     }
+}
+
+pub(crate) fn sub_tasks(task: &Task) -> &[TaskRef] {
+    task.metadata.task.as_ref().map_or(&[], |details| &details.sub_tasks)
+}
+
+pub(crate) fn has_ended(sub_task: &TaskRef) -> bool {
+    matches!(sub_task.state.as_deref(), Some("COMPLETED" | "CANCELED"))
 }

@@ -9,9 +9,9 @@ mod ledger;
 mod tally;
 mod watcher;
 
-use std::{path::PathBuf, sync::Arc};
+use std::{path::PathBuf, process::ExitCode, sync::Arc};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use clap::{Parser, ValueEnum};
 use fastrand::Rng;
 use futures::future::join_all;
@@ -45,9 +45,9 @@ enum Store {
 }
 
 #[tokio::main(flavor = "current_thread")]
-async fn main() -> Result<()> {
+async fn main() -> Result<ExitCode> {
     if let Some(file) = std::env::var_os(ledger::FILE_VARIABLE) {
-        return ledger::serve(file.into()).await;
+        return ledger::serve(file.into()).await.map(|()| ExitCode::SUCCESS);
     }
     let args = Args::parse();
     let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
@@ -69,8 +69,7 @@ async fn main() -> Result<()> {
         }
         outcome?;
     }
-    ensure!(violations == 0, "{violations} violations");
-    Ok(())
+    Ok(if violations == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 async fn run(fleet: &Arc<Fleet>, faults: usize, mut rng: Rng) -> Result<()> {

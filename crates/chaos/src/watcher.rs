@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use futures::StreamExt;
-use protocol::{ClientError, ErrorKind, Events, Message, StreamResponse, Task, TaskState, Text};
+use protocol::{
+    Artifact, ClientError, ErrorKind, Events, Message, StreamResponse, Task, TaskState, Text,
+    extensions::{Activity, UpdateMetadata},
+};
 use tokio::time::timeout;
 
 use crate::fleet::{Fleet, PATIENCE};
@@ -28,7 +31,7 @@ impl View {
         view
     }
 
-    fn show(&mut self, artifact: &protocol::Artifact, append: bool) {
+    fn show(&mut self, artifact: &Artifact, append: bool) {
         let id = artifact.artifact_id.clone();
         if id.starts_with("reply-") {
             let reply = self.replies.entry(id).or_default();
@@ -91,9 +94,10 @@ impl Watcher {
                 let id = &update.artifact.artifact_id;
                 self.view.show(&update.artifact, update.append);
                 let Some(reply) = self.view.replies.get(id) else { return };
-                // The synthetic model's chunks are their own numbers, in four hex digits.
-                if !reply.is_empty() && !reply.ends_with(&format!("{:04x}", (reply.len() - 1) / 4))
-                {
+                // The synthetic model's chunks are their own numbers, in four hex digits. Only a
+                // sub-task's report, which is no number, gets words from it.
+                let is_counting = reply.starts_with(|first: char| first.is_ascii_hexdigit());
+                if is_counting && !reply.ends_with(&format!("{:04x}", (reply.len() - 1) / 4)) {
                     self.garbled.insert(id.clone());
                 }
                 if update.last_chunk {
@@ -107,9 +111,9 @@ impl Watcher {
     }
 }
 
-fn said(metadata: &protocol::extensions::UpdateMetadata) -> Option<&Message> {
+fn said(metadata: &UpdateMetadata) -> Option<&Message> {
     match &metadata.activity {
-        Some(protocol::extensions::Activity::Message { message }) => Some(message),
+        Some(Activity::Message { message }) => Some(message),
         _ => None,
     }
 }
