@@ -89,7 +89,7 @@ impl Loaded {
         self.count(batch_bytes);
         let is_long =
             self.tail_batches >= CHECKPOINT_BATCHES || self.tail_bytes >= CHECKPOINT_BYTES;
-        if !(is_long && self.tail_bytes >= self.base_bytes / 2 && self.task.turn.is_none()) {
+        if !(is_long && self.tail_bytes >= self.base_bytes / 4 && self.task.turn.is_none()) {
             return None;
         }
         self.task.archive();

@@ -41,6 +41,9 @@ pub(super) enum Mail {
     Stop,
 }
 
+/// A channel allocates room for 32 of its items at a time.
+pub(super) type Mailbox = mpsc::UnboundedReceiver<Box<Mail>>;
+
 pub(super) struct Owner {
     owners: Arc<Owners>,
     loaded: Loaded,
@@ -64,20 +67,16 @@ pub(super) struct Owner {
 }
 
 impl Owner {
-    pub(super) async fn run(
+    /// An owner of a task that is `idle` in memory, or else new or still in the store.
+    pub(super) fn new(
         owners: Arc<Owners>,
         id: TaskId,
         idle: Option<Loaded>,
-        first: Mail,
-        mut mailbox: mpsc::UnboundedReceiver<Mail>,
-    ) {
-        let is_new = matches!(&first, Mail::Command(Command::Send(it), _) if it.origin.is_some());
+        first: &Mail,
+    ) -> Box<Self> {
+        let is_new = matches!(first, Mail::Command(Command::Send(it), _) if it.origin.is_some());
         let store = &owners.setup.ports.store;
-        let idle = match idle {
-            Some(idle) if store.version(id).await == Ok(idle.task.version) => Some(idle),
-            _ => None,
-        };
-        let mut owner = Self {
+        Box::new(Self {
             stale: (idle.is_none() && !is_new).then_some(u64::MAX),
             loaded: idle.unwrap_or_else(|| Loaded::unborn(id)),
             is_checked: true,
@@ -90,24 +89,31 @@ impl Owner {
             effects: Vec::new(),
             round: None,
             awaited_tools: 0,
-        };
+        })
+    }
+
+    /// What it holds and what it does are boxed, so that an owner which only waits is small.
+    pub(super) async fn run(mut self: Box<Self>, first: Box<Mail>, mut mailbox: Mailbox) {
+        let (id, version) = (self.loaded.task.id, self.loaded.task.version);
+        if version > 0 && self.store().version(id).await != Ok(version) {
+            self.stale = Some(u64::MAX);
+        }
         let mut next = Some(first);
         loop {
             if let Some(mail) = next {
-                // Boxed, so that an owner which only waits is small.
-                Box::pin(owner.take(mail)).await;
+                Box::pin(self.take(*mail)).await;
             }
-            if owner.peers.is_some() {
-                Box::pin(owner.tend_peers()).await;
+            if self.peers.is_some() {
+                Box::pin(self.tend_peers()).await;
             }
-            owner.is_checked = false;
-            if owner.is_idle() && owner.owners.retire(id, &mailbox) {
+            self.is_checked = false;
+            if self.is_idle() && self.owners.retire(id, &mailbox) {
                 break;
             }
-            next = owner.next(&mut mailbox).await;
+            next = self.next(&mut mailbox).await;
         }
-        if owner.stale.is_none() && owner.loaded.task.version > 0 {
-            owner.owners.keep_idle(owner.loaded);
+        if self.stale.is_none() && self.loaded.task.version > 0 {
+            self.owners.keep_idle(self.loaded);
         }
     }
 
@@ -120,7 +126,7 @@ impl Owner {
     }
 
     /// Waits for something to happen. The model's tokens are published on the way.
-    async fn next(&mut self, mailbox: &mut mpsc::UnboundedReceiver<Mail>) -> Option<Mail> {
+    async fn next(&mut self, mailbox: &mut Mailbox) -> Option<Box<Mail>> {
         let round = async {
             match &mut self.round {
                 Some(round) => round.next().await,
@@ -143,7 +149,7 @@ impl Owner {
             // A model that is always ready must not keep this thread from the watchers.
             tokio::task::coop::consume_budget().await;
         }
-        end.map(|command| Mail::Command(command, None))
+        end.map(|command| Box::new(Mail::Command(command, None)))
     }
 
     async fn take(&mut self, mail: Mail) {

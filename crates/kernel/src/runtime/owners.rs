@@ -16,7 +16,7 @@ use tokio::sync::{Notify, mpsc, oneshot};
 
 use super::{
     loaded::Loaded,
-    owner::{Follow, Mail, Opened, Owner, Reply},
+    owner::{Follow, Mail, Mailbox, Opened, Owner, Reply},
 };
 use crate::{
     ParticipantId, Refusal, TaskId,
@@ -28,11 +28,11 @@ use crate::{
 pub(super) const RETRY_PAUSE: Duration = Duration::from_secs(1);
 /// How often a node of a cluster looks for the tasks of those that have died.
 const SWEEP_PAUSE: Duration = Duration::from_secs(2);
-const IDLE_BYTES: u64 = 32 << 20;
+const IDLE_BYTES: u64 = 16 << 20;
 
 pub(super) struct Owners {
     pub setup: Arc<Setup>,
-    mailboxes: Mutex<HashMap<TaskId, mpsc::UnboundedSender<Mail>>>,
+    mailboxes: Mutex<HashMap<TaskId, mpsc::UnboundedSender<Box<Mail>>>>,
     idle: Cache<TaskId, Arc<Loaded>, ByWeight>,
     /// Each running turn holds a clone.
     pub turn_ticket: Arc<()>,
@@ -96,7 +96,8 @@ impl Owners {
     }
 
     /// Hands mail to the task's owner, and starts one if it has none.
-    pub(super) fn post(self: &Arc<Self>, task: TaskId, mut mail: Mail) {
+    pub(super) fn post(self: &Arc<Self>, task: TaskId, mail: Mail) {
+        let mut mail = Box::new(mail);
         let mut mailboxes = self.mailboxes.lock();
         if let Some(mailbox) = mailboxes.get(&task) {
             let Err(mpsc::error::SendError(returned)) = mailbox.send(mail) else { return };
@@ -109,11 +110,11 @@ impl Owners {
         mailboxes.insert(task, sender);
         drop(mailboxes);
         let idle = self.idle.remove(&task).and_then(|(_, loaded)| Arc::into_inner(loaded));
-        tokio::spawn(Owner::run(self.clone(), task, idle, mail, mailbox));
+        tokio::spawn(Owner::new(self.clone(), task, idle, &mail).run(mail, mailbox));
     }
 
     /// Takes the task from an owner that has nothing to do, unless mail has just come for it.
-    pub(super) fn retire(&self, task: TaskId, mailbox: &mpsc::UnboundedReceiver<Mail>) -> bool {
+    pub(super) fn retire(&self, task: TaskId, mailbox: &Mailbox) -> bool {
         let mut mailboxes = self.mailboxes.lock();
         if !mailbox.is_empty() {
             return false;
@@ -151,7 +152,7 @@ impl Owners {
                 return;
             }
             for mailbox in mailboxes.values() {
-                let _ = mailbox.send(Mail::Stop);
+                let _ = mailbox.send(Mail::Stop.into());
             }
         }
         self.all_retired.notified().await;
@@ -185,13 +186,13 @@ impl Owners {
                 Signal::Whisper(task, text) => (task, Mail::Whisper(text)),
                 Signal::Missed => {
                     for mailbox in self.mailboxes.lock().values() {
-                        let _ = mailbox.send(Mail::Missed);
+                        let _ = mailbox.send(Mail::Missed.into());
                     }
                     continue;
                 }
             };
             if let Some(mailbox) = self.mailboxes.lock().get(&task) {
-                let _ = mailbox.send(mail);
+                let _ = mailbox.send(mail.into());
             }
         }
     }

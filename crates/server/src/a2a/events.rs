@@ -1,6 +1,6 @@
 //! A task's updates as A2A stream events, each written once for all of its watchers.
 
-use std::task::Poll;
+use std::{ops::Range, task::Poll};
 
 use axum::response::Response;
 use futures::{StreamExt, stream};
@@ -35,7 +35,7 @@ pub(super) fn respond(task: Task, mut watch: Option<Watch>, envelope: Envelope) 
     let mut out = prefix.clone().into_bytes();
     write_json(&mut out, &StreamResponse::Task(task));
     out.extend_from_slice(suffix.as_bytes());
-    let frames = Frames { ids, envelope, prefix, suffix };
+    let mut frames = Frames { ids, envelope, prefix, suffix, mould: None };
     sse::respond(stream::poll_fn(move |context| {
         while out.len() < WRITE_BYTES
             && let Some(Poll::Ready(next)) = watch.as_mut().map(|it| it.poll_next_unpin(context))
@@ -65,20 +65,63 @@ struct Frames {
     envelope: Envelope,
     prefix: String,
     suffix: &'static str,
+    mould: Option<Mould>,
+}
+
+/// The event for the next token of a reply, around the place of its text.
+struct Mould {
+    reply: u32,
+    json: Vec<u8>,
+    text: Range<usize>,
+}
+
+impl Mould {
+    fn new(ids: &Ids, reply: u32) -> Option<Self> {
+        const BLANK: &[u8] = br#""\u0000""#;
+        let mut json = Vec::new();
+        let token = Update::Reply { number: reply, text: "\0".into(), append: true, last: false };
+        each_event(ids, &token, |event| write_json(&mut json, &event));
+        let at = memchr::memmem::rfind(&json, BLANK)?;
+        Some(Self { reply, json, text: at..at + BLANK.len() })
+    }
+
+    fn write(&self, text: &str, out: &mut Vec<u8>) {
+        out.extend_from_slice(&self.json[..self.text.start]);
+        write_json(out, &text);
+        out.extend_from_slice(&self.json[self.text.end..]);
+    }
 }
 
 impl Frames {
-    fn updates(&self, burst: &Burst, out: &mut Vec<u8>) {
-        let lines = burst.encoded(|updates| {
-            let mut lines = Vec::with_capacity(256 * updates.len());
-            for update in updates {
-                each_event(&self.ids, update, |event| {
-                    write_json(&mut lines, &event);
-                    lines.push(b'\n');
-                });
+    /// A line of JSON for each event.
+    fn lines(&mut self, updates: &[Update]) -> Vec<u8> {
+        let mut lines = Vec::with_capacity(320 * updates.len());
+        for update in updates {
+            if let Update::Reply { number, text, append: true, last: false } = update
+                && text.len() <= CHUNK_BYTES
+                && let Some(mould) = self.mould(*number)
+            {
+                mould.write(text, &mut lines);
+                lines.push(b'\n');
+                continue;
             }
-            lines
-        });
+            each_event(&self.ids, update, |event| {
+                write_json(&mut lines, &event);
+                lines.push(b'\n');
+            });
+        }
+        lines
+    }
+
+    fn mould(&mut self, reply: u32) -> Option<&Mould> {
+        if self.mould.as_ref().is_none_or(|mould| mould.reply != reply) {
+            self.mould = Mould::new(&self.ids, reply);
+        }
+        self.mould.as_ref()
+    }
+
+    fn updates(&mut self, burst: &Burst, out: &mut Vec<u8>) {
+        let lines = burst.encoded(|updates| self.lines(updates));
         out.reserve(lines.len() + burst.updates.len() * (self.prefix.len() + self.suffix.len()));
         let mut start = 0;
         for end in memchr::memchr_iter(b'\n', lines) {
@@ -159,5 +202,17 @@ fn each_event(ids: &Ids, update: &Update, mut emit: impl FnMut(StreamResponse)) 
                 metadata,
             }));
         }
+    }
+}
+
+#[test]
+fn a_moulded_token_is_the_event_that_it_stands_for() {
+    let ids = Ids { task: "t".into(), context: r#""\u0000""#.into() };
+    for text in ["plain", "\"quoted\"\n\0 計画"] {
+        let token = Update::Reply { number: 7, text: text.into(), append: true, last: false };
+        let (mut moulded, mut built) = (Vec::new(), Vec::new());
+        Mould::new(&ids, 7).unwrap().write(text, &mut moulded);
+        each_event(&ids, &token, |event| write_json(&mut built, &event));
+        assert_eq!(moulded, built);
     }
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use tiny_harness::{Config, cli::Cli};
 
 const MARK: &str =
-    "<!-- The rest of this page is generated: UPDATE=1 cargo test --test product references -->\n";
+    "<!-- The rest of this page is generated: UPDATE=1 cargo test --test library references -->\n";
 
 /// Holds a file to `generated`: all of it, or in a page what follows the mark.
 fn check(path: &str, generated: &str) {

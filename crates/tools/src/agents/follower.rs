@@ -152,6 +152,12 @@ impl Follower {
 fn request(client: &Client, message: &Message) -> SendMessageRequest {
     // Without a stream, only an early return names a new task in time to cancel it.
     let return_immediately = !client.streams() && message.task_id.is_empty();
-    let configuration = SendMessageConfiguration { return_immediately, ..Default::default() };
+    // Only its words reach our model and our people, so it should draw no cards.
+    let accepted_output_modes = vec!["text/plain".into(), "application/json".into()];
+    let configuration = SendMessageConfiguration {
+        return_immediately,
+        accepted_output_modes,
+        ..Default::default()
+    };
     SendMessageRequest { configuration: Some(configuration), ..message.clone().into() }
 }
