@@ -56,7 +56,7 @@ pub use link::safe_url;
 pub use message::{
     BASIC_CATALOG, Change, Component, MEDIA_TYPE, Message, RICH_CATALOG, Setup, is_media_type,
 };
-pub use split::split;
+pub use split::{size as size_of_json, split};
 pub use surface::{ROOT, Surface};
 pub use validate::validate;
 pub use views::{Shown, Views, preview};

@@ -40,7 +40,7 @@ pub(crate) fn largest_piece(message: &Message) -> usize {
 }
 
 /// The bytes of a value as JSON.
-pub(crate) fn size(value: &impl Serialize) -> usize {
+pub fn size(value: &impl Serialize) -> usize {
     struct Counter(usize);
     impl io::Write for Counter {
         fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {

@@ -22,7 +22,7 @@ pub use self::{
     ids::{ContextId, MessageId, NodeId, ParticipantId, ProposalId, TaskId},
     limits::Limits,
     period::Period,
-    request::{Caller, ClientResult, Content, Display, Incoming, Refusal, Verdict},
+    request::{Caller, ClientResult, Content, Display, Incoming, Refusal, Verdict, check_id},
     runtime::{Activity, Burst, Harness, Update, Wait, Watch, records},
     setup::{Clock, Ports, Settings},
     task::{

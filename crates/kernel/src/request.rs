@@ -11,6 +11,18 @@ use crate::{
     ports::{StoreError, ToolSpec},
 };
 
+const MAX_ID_BYTES: usize = 256;
+
+/// Holds a message's or a context's id, which the caller chooses, to what every store can keep.
+pub fn check_id(id: &str) -> Result<(), Refusal> {
+    if id.is_empty() || id.len() > MAX_ID_BYTES || id.contains('\0') {
+        let rule =
+            format!("messageId and contextId have 1 to {MAX_ID_BYTES} bytes, none of them zero");
+        return Err(Refusal::Invalid(rule));
+    }
+    Ok(())
+}
+
 /// Who is calling, as the binding that received the call has established it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Caller {

@@ -64,7 +64,9 @@ fn report(result: &ToolResult) -> String {
 
 fn cite(citations: &[Citation]) -> String {
     let (mut sections, mut quoted) = (Vec::new(), 0);
-    for Citation { n, passage } in citations.iter().take(MOST_PASSAGES) {
+    // Another collection is about something else altogether.
+    let related = citations.iter().filter(|it| collection(it) == collection(&citations[0]));
+    for Citation { n, passage } in related.take(MOST_PASSAGES) {
         let title = if passage.title.is_empty() { &passage.source } else { &passage.title };
         let title = without_markers(title);
         quoted += passage.text.len();
@@ -77,6 +79,10 @@ fn cite(citations: &[Citation]) -> String {
         });
     }
     sections.join("\n\n")
+}
+
+fn collection(citation: &Citation) -> Option<&str> {
+    citation.passage.source.split_once('/').map(|(collection, _)| collection)
 }
 
 /// Joins the lines that an author wrapped, since a renderer may show the answer as plain text.

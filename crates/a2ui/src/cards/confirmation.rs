@@ -173,7 +173,7 @@ fn read_only(layout: &mut Layout, id: &str, key: &str, value: &Value) -> String 
 fn status_line(card: &Confirmation<'_>) -> Value {
     match (card.status, card.reference) {
         (Status::Pending, _) => json!({"call": "formatString", "args": {
-            "value": "Nothing runs until you approve it. Expires ${formatDate(value: ${/expiresAt}, format: 'MMM d, HH:mm')}.",
+            "value": "Nothing runs until you confirm it. Expires ${formatDate(value: ${/expiresAt}, format: 'MMM d, HH:mm')}.",
         }}),
         (Status::Running, _) => "Running…".into(),
         (Status::Committed, Some(reference)) => {

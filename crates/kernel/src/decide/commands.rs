@@ -236,7 +236,7 @@ impl Decision<'_> {
                 "an id has up to 256 printable characters, and a task {MAX_PARTICIPANTS} participants"
             ));
         }
-        if participants.first().is_some_and(|creator| creator.id.as_str() == id) {
+        if self.task.details.is_started_by(&id.into()) {
             return Err(format!("{id} started this task, and keeps that role"));
         }
         self.emit(Event::Joined(Participant {

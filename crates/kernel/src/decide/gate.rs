@@ -135,7 +135,7 @@ impl Decision<'_> {
         Ok(Proposal { stage: Stage::Confirmed, answered, arguments, ..proposal.clone() })
     }
 
-    /// A person wrote something in place of answering.
+    /// Records what a person wrote in place of answering, and dismisses what is pending.
     pub(super) fn supersede_proposals(&mut self, sending: &Sending) -> Result<(), Rejection> {
         let pending = self.task.proposals.iter().filter(|it| it.stage == Stage::Pending);
         let mirrored = pending.filter_map(|it| {
@@ -146,6 +146,7 @@ impl Decision<'_> {
         if !mirrored.is_empty() && sending.forwarded.is_empty() {
             return Err(Rejection::Forward(mirrored));
         }
+        self.record(&sending.incoming, true);
         self.dismiss_pending(
             Some(&sending.incoming.caller),
             "the person sent a message instead of confirming it",

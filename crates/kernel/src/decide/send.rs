@@ -107,10 +107,10 @@ impl Decision<'_> {
             }
             _ => {}
         }
-        if caller.kind == Kind::Human {
-            self.supersede_proposals(sending)?;
+        match caller.kind {
+            Kind::Human => self.supersede_proposals(sending)?,
+            Kind::Agent => self.record(&sending.incoming, true),
         }
-        self.record(&sending.incoming, true);
         if let Some(question) = question.filter(|question| question.via.is_none()) {
             self.close_question(&question, text);
         }

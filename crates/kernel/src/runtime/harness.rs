@@ -14,10 +14,9 @@ use crate::{
     decide::{self, Command, Rejection, Sending},
     ports::{Admission, Listing, Page, Query},
     prompt,
+    request::check_id,
     setup::Setup,
 };
-
-const MAX_ID_BYTES: usize = 256;
 
 /// A running agent. Clones share it.
 #[derive(Clone)]
@@ -114,16 +113,21 @@ impl Harness {
         Ok(self.ports().store.list(query).await?)
     }
 
-    /// The participant's tasks in a context, newest first, without sub-tasks.
+    /// The participant's tasks in a context, newest first, without sub-tasks. Those that they were
+    /// invited to count only while they have started none, so nobody can slip into a conversation.
     pub async fn conversation(
         &self,
         participant: &ParticipantId,
         context: &ContextId,
     ) -> Result<Vec<Listing>, Refusal> {
+        let is_theirs = |listing: &Listing| listing.details.is_started_by(participant);
         let (participant, context) = (Some(participant.clone()), Some(context.clone()));
         let mut page =
             self.list(&Query { participant, context, limit: 100, ..Query::default() }).await?;
         page.tasks.retain(|listing| listing.details.parent.is_none());
+        if page.tasks.iter().any(is_theirs) {
+            page.tasks.retain(is_theirs);
+        }
         Ok(page.tasks)
     }
 
@@ -146,16 +150,8 @@ impl Harness {
 
     async fn deliver(&self, incoming: Incoming, follow: Follow) -> Result<Opened, Refusal> {
         let (sender, id) = (incoming.caller.id.clone(), incoming.id.clone());
-        let ids = [Some(id.as_str()), incoming.context.as_ref().map(ContextId::as_str)];
-        if ids
-            .into_iter()
-            .flatten()
-            .any(|id| id.is_empty() || id.len() > MAX_ID_BYTES || id.contains('\0'))
-        {
-            return Err(Refusal::invalid(format!(
-                "messageId and contextId have 1 to {MAX_ID_BYTES} bytes, none of them zero"
-            )));
-        }
+        check_id(id.as_str())?;
+        incoming.context.iter().try_for_each(|context| check_id(context.as_str()))?;
         let task = match self.accept(incoming, follow).await {
             Ok(opened) => return Ok(opened),
             Err(Rejection::Duplicate(task)) => task,
@@ -272,10 +268,8 @@ impl Harness {
     ) -> Result<Option<Guarded>, Refusal> {
         let tasks = self.conversation(creator, context).await?;
         // Being invited to somebody's task does not make its context one's own.
-        let is_theirs = |it: &&Listing| {
-            it.details.participants.first().is_some_and(|first| first.id == *creator)
-        };
-        let Some(newest) = tasks.iter().find(is_theirs) else { return Ok(None) };
+        let newest = tasks.first().filter(|listing| listing.details.is_started_by(creator));
+        let Some(newest) = newest else { return Ok(None) };
         let earlier = Loaded::recent(&*self.ports().store, newest.task, u64::MAX).await?;
         Ok(prompt::inheritance(&earlier.task))
     }

@@ -6,7 +6,7 @@ use futures::{FutureExt, StreamExt, stream::BoxStream};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use super::{Update, live::Live};
+use super::{Update, live::Live, owners::RETRY_PAUSE};
 use crate::{
     Display, FailureCode, ParticipantId,
     decide::{Command, RoundOutcome},
@@ -149,10 +149,13 @@ async fn check_allowances(setup: &Setup, payer: &ParticipantId) -> Result<(), Fa
         (limits.agent_daily_tokens, None, "This agent's"),
     ] {
         let Some(limit) = limit else { continue };
-        let spent = setup.ports.allowances.spent(payer, crate::day_of(setup.now())).await;
-        let spent = spent.map_err(|error| {
-            FailureCode::DailyLimit.because(format!("I cannot check today's allowance: {error}"))
-        })?;
+        // A turn outlasts a store that is away for a while. Its deadline ends the wait.
+        let spent = loop {
+            match setup.ports.allowances.spent(payer, crate::day_of(setup.now())).await {
+                Ok(spent) => break spent,
+                Err(_) => tokio::time::sleep(RETRY_PAUSE).await,
+            }
+        };
         if spent >= limit {
             let message =
                 format!("{whose} tokens for today are used up. Come back after 00:00 UTC.");

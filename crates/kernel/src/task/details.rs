@@ -29,6 +29,10 @@ impl Details {
         self.participants.iter().find(|participant| participant.id == *id)
     }
 
+    pub(crate) fn is_started_by(&self, id: &ParticipantId) -> bool {
+        self.participants.first().is_some_and(|creator| creator.id == *id)
+    }
+
     pub(crate) fn audience(&self) -> Vec<ParticipantId> {
         self.participants.iter().map(|participant| participant.id.clone()).collect()
     }

@@ -25,6 +25,11 @@ impl Question {
         Self { id, text, options: Vec::new(), to: None, link: None, via: None }
     }
 
+    /// Whether a question can have had this id.
+    pub fn is_id(id: &str) -> bool {
+        id.strip_prefix("question-").is_some_and(|id| id.parse::<uuid::Uuid>().is_ok())
+    }
+
     pub(crate) fn is_for(&self, participant: &ParticipantId) -> bool {
         self.link.is_none() && self.to.as_ref().is_none_or(|to| to == participant)
     }

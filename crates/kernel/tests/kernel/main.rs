@@ -1,5 +1,7 @@
 //! The kernel on in-memory adapters and a paused clock.
 
+#![cfg(test)]
+
 mod cards;
 mod commands;
 mod conversation;

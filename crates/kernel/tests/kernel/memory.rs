@@ -230,3 +230,15 @@ async fn nothing_private_enters_a_summary_so_an_invitation_does_not_cost_it() {
     settle().await;
     assert!(scene.prompt().contains("She asked about the margin."));
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_invitation_does_not_put_a_task_into_somebodys_own_conversation() {
+    let scene = Scene::new();
+    let hers = scene.start("Mine.").await;
+    let (caller, context) = (Caller::person("bob"), Some(hers.context.clone()));
+    settle().await;
+    scene.send(Incoming { caller, context, ..text(None, "/invite alice admin") }).await.unwrap();
+
+    let tasks = scene.harness.conversation(&alice().id, &hers.context).await.unwrap();
+    assert_eq!(tasks.iter().map(|listing| listing.task).collect::<Vec<_>>(), [hers.id]);
+}

@@ -4,6 +4,7 @@ use htmd::{
     HtmlToMarkdown,
     options::{NestingDepthLimit, Options},
 };
+use pulldown_cmark::{Event, Parser};
 
 use crate::{document::Content, passages};
 
@@ -19,8 +20,9 @@ pub(super) fn read(html: &str) -> Result<Content, String> {
     };
     let converter = HtmlToMarkdown::builder().options(options).skip_tags(UNREAD.into()).build();
     let tree = converter.html_to_tree(html).map_err(|error| error.to_string())?;
-    let mut content =
-        passages::markdown(converter.convert(&tree).map_err(|error| error.to_string())?);
+    let mut content = passages::markdown(unescaped(
+        &converter.convert(&tree).map_err(|error| error.to_string())?,
+    ));
     if content.title.is_empty()
         && let Some(title) = tree.root().find(|node| node.tag_name() == Some("title"))
         && let Some(words) = title.first_child()
@@ -28,4 +30,24 @@ pub(super) fn read(html: &str) -> Result<Content, String> {
         content.title = words.text().map(|text| passages::label(&text)).unwrap_or_default();
     }
     Ok(content)
+}
+
+/// A passage is quoted as it stands, so it must not hold the converter's backslashes. Those that
+/// keep a line from becoming a heading or a fence stay.
+fn unescaped(markdown: &str) -> String {
+    let (mut plain, mut copied) = (String::new(), 0);
+    // An escaping backslash belongs to no event, and the parser starts a new text after it.
+    for (event, text) in Parser::new(markdown).into_offset_iter() {
+        let Event::Text(_) = event else { continue };
+        let between = &markdown[copied..text.start];
+        let is_structural = |before: &&str| {
+            (before.ends_with('\n') || text.start == 1)
+                && markdown[text.start..].starts_with(['#', '`', '~', '=', '-'])
+        };
+        let between =
+            between.strip_suffix('\\').filter(|before| !is_structural(before)).unwrap_or(between);
+        plain.extend([between, &markdown[text.clone()]]);
+        copied = text.end;
+    }
+    plain + &markdown[copied..]
 }

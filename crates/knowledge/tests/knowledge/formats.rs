@@ -69,6 +69,12 @@ async fn html_gives_what_a_reader_sees() {
         ["Hours & more › Showroom", "Closes at **dusk**."]
     );
     assert_eq!(text_of("a.htm", html).await, "## Showroom\n\nCloses at **dusk**.");
+    let literal =
+        r"<p>AT&amp;T: max_size is 2*3 [beta] in C:\tmp</p><p># 1</p><pre><code>a\*b</code></pre>";
+    assert_eq!(
+        text_of("b.html", literal).await,
+        "AT&T: max_size is 2*3 [beta] in C:\\tmp\n\n\\# 1\n\n```\na\\*b\n```"
+    );
 }
 
 #[tokio::test]

@@ -19,10 +19,7 @@ use axum::{
     routing::{get, post},
 };
 
-pub(crate) use self::{
-    events::events_of,
-    wire::{citations, size_of_json},
-};
+pub(crate) use self::{events::events_of, wire::citations};
 use crate::{app::App, ui};
 
 pub(crate) fn routes() -> Router<Arc<App>> {

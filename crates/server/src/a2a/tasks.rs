@@ -1,12 +1,13 @@
 //! A snapshot as an A2A Task.
 
+use a2ui::size_of_json;
 use kernel::{Entry, Snapshot, ports::Listing};
 use protocol::{
     Artifact, Message, Task, TaskStatus,
     extensions::{self, EntryRef, TaskMetadata},
 };
 
-use super::wire::{self, EVENT_BYTES, Ids, size_of_json};
+use super::wire::{self, EVENT_BYTES, Ids};
 
 /// The JS SDK dies at 4 MiB.
 const SNAPSHOT_BYTES: usize = (3 << 20) - (16 << 10);

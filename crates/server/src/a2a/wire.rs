@@ -1,7 +1,8 @@
 //! The kernel's values in A2A's types and in those of our extensions.
 
-use std::{io, sync::Arc};
+use std::sync::Arc;
 
+use a2ui::size_of_json;
 use kernel::{
     Body, Details, EntryId, Kind, Lifecycle, QUOTE_BYTES, Role, Snapshot, State, Status, StepState,
     Trace, TraceKind, TraceState, clip,
@@ -10,7 +11,6 @@ use protocol::{
     Artifact, Json, Message, Part, TaskState, TaskStatus, Text,
     extensions::{self as x, Activity, MessageActivity, Progress, StatusDetails, SubState},
 };
-use serde::Serialize;
 
 /// What an event may hold besides its envelope and a task's details, of the 1 MiB that it may be.
 pub(super) const EVENT_BYTES: usize = 800 << 10;
@@ -85,23 +85,6 @@ pub(super) fn fit(message: &mut Message, bytes: usize) {
         }
         message.parts = vec![Part::text(clip(&text, text.len() / 4 * 3))];
     }
-}
-
-pub(crate) fn size_of_json(value: &impl Serialize) -> usize {
-    struct Counter(usize);
-    impl io::Write for Counter {
-        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            self.0 += bytes.len();
-            Ok(bytes.len())
-        }
-
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
-    }
-    let mut counter = Counter(0);
-    let _ = serde_json::to_writer(&mut counter, value);
-    counter.0
 }
 
 pub(super) fn state(state: State) -> TaskState {

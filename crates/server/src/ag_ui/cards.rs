@@ -5,7 +5,6 @@ use indexmap::IndexMap;
 use kernel::{Entry, Proposal, Snapshot, TaskId};
 
 use super::events::{Activity, Event, Out};
-use crate::a2a::size_of_json;
 
 /// A card of up to this many bytes is sent again at each change. A larger one waits until its
 /// changes come to a quarter of it, so that drawing it piece by piece stays linear.
@@ -60,7 +59,7 @@ impl Cards {
     pub(super) fn update(&mut self, id: &str, messages: &[a2ui::Message], out: &mut Out) {
         let card = self.cards.entry(id.into()).or_default();
         messages.iter().for_each(|message| apply(&mut card.surface, message));
-        card.unsent_bytes += size_of_json(&messages);
+        card.unsent_bytes += a2ui::size_of_json(&messages);
         if card.sent_bytes <= SMALL_BYTES.max(4 * card.unsent_bytes) {
             card.send(self.task, id, out);
         }

@@ -3,13 +3,18 @@
 //! A client sends its whole thread each time. Only what is new at the end of it counts: the stored
 //! history is the truth, so nothing that a client says of the past reaches the model.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{
+    collections::HashSet,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    sync::Arc,
+};
 
 use kernel::{
-    Caller, Content, Entry, Harness, Incoming, MessageId, Proposal, Refusal, Snapshot, TaskId,
-    Wait, Watch, clip,
+    Caller, Content, Entry, Harness, Incoming, MessageId, Proposal, Question, Refusal, Snapshot,
+    TaskId, Wait, Watch, clip,
 };
 use protocol::ErrorKind;
+use serde_json::json;
 
 use super::{
     input::Input,
@@ -74,6 +79,27 @@ pub(super) fn client_id<'a>(id: &'a MessageId, thread: &str) -> &'a str {
     unscoped.unwrap_or(id.as_str())
 }
 
+/// Refuses now what the task would refuse only after the verdicts before it had run a write.
+fn check_follower(task: &Snapshot, id: &str, content: &Content) -> Result<(), Refusal> {
+    kernel::check_id(id)?;
+    match content {
+        Content::Text(text) if text.trim().is_empty() => {
+            Err(Refusal::Invalid("the message is empty".into()))
+        }
+        Content::Action(action, _) => {
+            let card = task.entries.iter().find_map(|entry| match entry {
+                Entry::Card(card) if card.id() == action.surface_id => Some(card),
+                _ => None,
+            });
+            let card = card.ok_or_else(|| {
+                Refusal::Invalid("an action beside a resume must be on a recent card".into())
+            })?;
+            card.check_action(action).map_err(|invalid| Refusal::Invalid(invalid.to_string()))
+        }
+        _ => Ok(()),
+    }
+}
+
 struct Opening<'a> {
     harness: &'a Harness,
     caller: &'a Caller,
@@ -100,6 +126,9 @@ impl Opening<'_> {
             let is_replay = !resumed.is_empty() && answers.verdicts.is_empty() && said.is_none();
             if !is_replay && !interrupts::pending(task).all(is_answered) {
                 return Err(Refused::Unanswered(interrupts::open(task, &caller.id)));
+            }
+            if let Some((id, content)) = said.as_ref().filter(|_| !answers.verdicts.is_empty()) {
+                check_follower(task, id, content)?;
             }
             resumed.extend(task.proposals.iter().filter(|it| is_answered(it)).cloned());
         }
@@ -136,7 +165,7 @@ impl Opening<'_> {
     ) -> Result<Vec<Arc<Proposal>>, Refusal> {
         let mut known = recent.map(|task| task.proposals.clone()).unwrap_or_default();
         let (mut searched, mut found) = (searched.into_iter(), Vec::new());
-        for id in ids.iter().filter(|id| recent.is_none() || !id.starts_with("question-")) {
+        for id in ids.iter().filter(|id| recent.is_none() || !Question::is_id(id)) {
             let unknown =
                 || Refusal::Invalid(format!("this thread has no interrupt {:?}", clip(id, 80)));
             let id = id.parse().map_err(|_| unknown())?;
@@ -177,7 +206,15 @@ impl Opening<'_> {
                 Some((id, Content::Action(action.into(), Some(text))))
             }
             (Some(action), None) => {
-                Some((format!("action-{run_id}"), Content::Action(action.into(), None)))
+                // Some clients give every run the same id.
+                let press = json!([
+                    action.name,
+                    action.surface_id,
+                    action.source_component_id,
+                    action.context
+                ]);
+                let press = BuildHasherDefault::<DefaultHasher>::new().hash_one(press);
+                Some((format!("action-{run_id}-{press:x}"), Content::Action(action.into(), None)))
             }
             (None, typed) => typed.map(|(id, text)| (id, Content::Text(text))),
         })

@@ -6,7 +6,7 @@ use futures::{StreamExt, stream::FuturesUnordered};
 use jiff::Timestamp;
 use kernel::{
     Clock,
-    ports::{Store, StoreError, Webhook, Webhooks},
+    ports::{Credential, Credentials, Store, StoreError, Webhook, Webhooks},
     records,
 };
 use protocol::StreamResponse;
@@ -24,6 +24,8 @@ const STORE_PAUSE: Duration = Duration::from_secs(5);
 pub(super) struct Courier {
     pub store: Arc<dyn Store>,
     pub webhooks: Arc<dyn Webhooks>,
+    /// Present when tokens are what lets a participant in.
+    pub tokens: Option<Arc<dyn Credentials>>,
     pub clock: Clock,
     pub guard: Guard,
     pub config: PushConfig,
@@ -68,6 +70,11 @@ impl Courier {
     }
 
     async fn work_off(&self, webhook: &mut Webhook, lease: Timestamp) -> Result<(), StoreError> {
+        if self.is_locked_out(webhook).await? {
+            let Webhook { task, owner, id, .. } = &*webhook;
+            tracing::info!(%task, webhook = ?id, "removed a webhook whose owner has no token left");
+            return self.webhooks.remove_webhook(*task, owner, id).await.map(drop);
+        }
         let shift_end = later((self.clock)(), SHIFT);
         let (batches, task) =
             records::updates_since(&*self.store, webhook.task, webhook.delivered).await?;
@@ -97,6 +104,15 @@ impl Courier {
     async fn is_registered(&self, webhook: &Webhook) -> Result<bool, StoreError> {
         let all = self.webhooks.webhooks(webhook.task).await?;
         Ok(all.iter().any(|it| it.owner == webhook.owner && it.config == webhook.config))
+    }
+
+    async fn is_locked_out(&self, webhook: &Webhook) -> Result<bool, StoreError> {
+        let Some(tokens) = &self.tokens else { return Ok(false) };
+        let now = (self.clock)();
+        let admits = |it: &Credential| {
+            it.participant == webhook.owner && it.expires.is_none_or(|at| at > now)
+        };
+        Ok(!tokens.credentials().await?.iter().any(admits))
     }
 
     async fn post(

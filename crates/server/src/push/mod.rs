@@ -52,6 +52,7 @@ pub(crate) fn start(app: &Arc<App>) {
     let courier = Courier {
         store: ports.store.clone(),
         webhooks: webhooks.clone(),
+        tokens: ports.credentials.clone().filter(|_| app.options.auth.mode == Mode::Token),
         clock: ports.clock.clone(),
         guard: Guard::new(&config.allow),
         config: config.clone(),

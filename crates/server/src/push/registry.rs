@@ -62,7 +62,7 @@ impl<'a> Registry<'a> {
             let rule = format!("a webhook's id has up to {MAX_ID_BYTES} printable characters");
             return Err(Failure::invalid(rule));
         }
-        if crate::a2a::size_of_json(&config) > MAX_CONFIG_BYTES {
+        if a2ui::size_of_json(&config) > MAX_CONFIG_BYTES {
             return Err(Failure::invalid(format!("a webhook has up to {MAX_CONFIG_BYTES} bytes")));
         }
         if let Some(task) = task

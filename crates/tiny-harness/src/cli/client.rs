@@ -5,7 +5,7 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use store::ServerLock;
 use url::Url;
 
@@ -41,6 +41,8 @@ pub(super) struct Target {
 
 impl Args {
     pub(super) fn target(&self, config: impl FnOnce() -> Result<Config, Error>) -> Result<Target> {
+        // A mistake in a flag comes before any word on whether the agent is running.
+        self.participant()?;
         let url = match &self.url {
             Some(url) => url.clone(),
             None => configured_url(&config()?)?.parse()?,
@@ -48,19 +50,30 @@ impl Args {
         self.at(url)
     }
 
-    pub(super) fn at(&self, url: Url) -> Result<Target> {
+    fn participant(&self) -> Result<String, Error> {
+        protocol::participant(self.participant.as_deref(), whoami::username().ok().as_deref())
+            .map_err(Error::config)
+    }
+
+    pub(super) fn at(&self, mut url: Url) -> Result<Target> {
         if !matches!(url.scheme(), "http" | "https") {
             return Err(
                 Error::Config(format!("--url {url} must start with http:// or https://")).into()
             );
         }
-        let participant =
-            protocol::participant(self.participant.as_deref(), whoami::username().ok().as_deref());
+        // The link that a person has to hand is the web UI's.
+        let linked =
+            url.query_pairs().find(|(key, _)| key == "task").map(|(_, id)| id.into_owned());
+        if let Some(base) = url.path().trim_end_matches('/').strip_suffix("/ui").map(str::to_owned)
+        {
+            url.set_path(&base);
+            url.set_query(None);
+        }
         Ok(Target {
             url,
-            participant: participant.map_err(Error::config)?,
+            participant: self.participant()?,
             is_named: self.participant.is_some(),
-            task: self.task.clone(),
+            task: self.task.clone().or(linked),
             token: self.token.clone().or_else(|| std::env::var(TOKEN_VARIABLE).ok()),
         })
     }
@@ -80,8 +93,16 @@ pub(super) fn url_of(mut address: SocketAddr) -> String {
     format!("http://{address}")
 }
 
-fn configured_url(config: &Config) -> Result<String, Error> {
-    let announced = config.store_location()?.file().and_then(ServerLock::announced);
+fn configured_url(config: &Config) -> Result<String> {
+    let location = config.store_location()?;
     let public = config.server.public_url.as_ref().map(Url::to_string);
-    Ok(public.or(announced).unwrap_or_else(|| url_of(config.server.bind)))
+    let known = public.or_else(|| location.file().and_then(ServerLock::announced));
+    // Whoever holds this agent's port meanwhile is another agent.
+    if known.is_none() && location.file().is_some() && !config.is_example {
+        bail!(
+            "{} is not running; start it with `tiny-harness serve`, or pass --url",
+            config.agent.name
+        );
+    }
+    Ok(known.unwrap_or_else(|| url_of(config.server.bind)))
 }

@@ -45,6 +45,12 @@ pub(super) async fn run(config: &Config) -> Result<ExitCode> {
         "config",
         Ok::<_, String>(format!("{} in {}", config.agent.name, config.base.display())),
     )?;
+    if config.is_example {
+        report.warnings(
+            "config",
+            &["there is no tiny-harness.toml here, so this is the example agent"],
+        )?;
+    }
     let stored =
         async { anyhow::Ok(config.open_store().await?.list(&Query::default()).await?.total) };
     report.line("store", stored.await.map(|count| format!("tasks: {count}")))?;

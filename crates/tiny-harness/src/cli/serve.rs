@@ -44,9 +44,13 @@ pub(super) async fn run(mut config: Config, args: &Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-pub(super) async fn with_tui(config: Config) -> Result<ExitCode> {
+pub(super) async fn with_tui(mut config: Config) -> Result<ExitCode> {
     if !io::stdin().is_terminal() {
         return run(config, &Args::default()).await;
+    }
+    // The TUI shows the link, so a first run need not fail because the usual port is taken.
+    if config.is_example && listen(config.server.bind).is_err() {
+        config.server.bind.set_port(0);
     }
     let claim = match Builder::from(config.clone()).claim() {
         Err(Error::Store(OpenError::InUse { url: Some(url), .. })) => {

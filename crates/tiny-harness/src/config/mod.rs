@@ -39,6 +39,9 @@ pub struct Config {
     /// The folder that relative paths start from.
     #[serde(skip)]
     pub(crate) base: PathBuf,
+    /// No file was named or found, so this is the example agent.
+    #[serde(skip)]
+    pub(crate) is_example: bool,
 }
 
 impl Config {
@@ -66,7 +69,7 @@ impl Config {
         match named {
             Some(path) => Self::load(path),
             None if Path::new(FILE_NAME).exists() => Self::load(FILE_NAME),
-            None => Self::load(example::install()?),
+            None => Ok(Self { is_example: true, ..Self::load(example::install()?)? }),
         }
     }
 

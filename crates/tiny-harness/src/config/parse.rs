@@ -8,8 +8,18 @@ pub(crate) fn toml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
         before.matches('\n').count() + 1
     };
-    let document = toml::Deserializer::parse(text)
-        .map_err(|error| format!("{}: {}", at(&error), error.message()))?;
+    let document = toml::Deserializer::parse(text).map_err(|error| {
+        let key = error
+            .span()
+            .and_then(|span| text.get(span))
+            .filter(|_| error.message() == "duplicate key");
+        format!(
+            "{}: {}{}",
+            at(&error),
+            error.message(),
+            key.map(|key| format!(" `{key}`")).unwrap_or_default()
+        )
+    })?;
     serde_path_to_error::deserialize(document).map_err(|error| {
         let (key, error) = (error.path(), error.inner());
         let message = error.message();
@@ -17,8 +27,20 @@ pub(crate) fn toml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     })
 }
 
-/// serde reports "unknown field `a`, expected one of `b`, `c`".
+/// Adds advice to one of serde's messages, such as "unknown field `a`, expected one of `b`, `c`".
 fn suggestion(message: &str) -> Option<String> {
+    for (ending, hint) in [
+        ("expected a sequence", r#"write a list, as in ["…"]"#),
+        ("expected a string", r#"write it in quotes, and a time with its unit, as in "30s""#),
+        (
+            "invalid socket address syntax",
+            r#"write an IP address and a port, as in "127.0.0.1:8080""#,
+        ),
+    ] {
+        if message.ends_with(ending) {
+            return Some(format!("{message}; {hint}"));
+        }
+    }
     let noun = if message.starts_with("unknown field") {
         "key"
     } else {

@@ -33,8 +33,11 @@ impl Process {
         if !cwd.is_dir() {
             return Err(format!("its working folder {} does not exist", cwd.display()));
         }
-        let path = which::which_in(program, env.get("PATH"), cwd)
-            .map_err(|_| format!("the command {program:?} was not found or is not executable"))?;
+        let path = which::which_in(program, env.get("PATH"), cwd).map_err(|_| {
+            let program = format!("{program:?}");
+            let hint = if program.contains(' ') { "; its arguments go in `args`" } else { "" };
+            format!("the command {program} was not found or is not executable{hint}")
+        })?;
         let mut command = Command::new(path);
         command.args(args).current_dir(cwd).env_clear().envs(env).kill_on_drop(true);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -67,7 +67,7 @@ impl App {
             (None, Focus::Composer) => {
                 let turn = transcript
                     .values()
-                    .rposition(|it| matches!(it, Entry::User { .. }))
+                    .rposition(|it| matches!(it, Entry::User { .. } | Entry::Action { .. }))
                     .unwrap_or(0);
                 self.enter_first((turn..end).chain((0..turn).rev()), Edge::First)
                     || self.enter_sub_tasks()

@@ -58,7 +58,7 @@ impl Step {
     pub(super) fn place(&self) -> String {
         let Context { sub_task, turn, round, .. } = &self.context;
         let place = match (turn, round) {
-            (0, _) => "before turn 1".into(),
+            (0, _) => "the start".into(),
             (_, 0) => format!("after turn {turn}"),
             _ => format!("turn {turn}, round {round}"),
         };
