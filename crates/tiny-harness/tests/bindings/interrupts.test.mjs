@@ -50,12 +50,19 @@ test("a missing, partial or invalid resume changes nothing", async (t) => {
     [[resolved(a, YES), resolved(b, { approved: "yes" })], /must be/],
     [[resolved(a, YES), resolved(b, { ...YES, editedArgs: { mode: 1 } })], /mode/],
     [[resolved(a, YES), resolved(b, YES), resolved({ id: "other" }, YES)], /no interrupt/],
+    [[resolved(a, YES), resolved(b, YES), resolved({ id: "question-0" }, YES)], /no interrupt/],
     [[resolved(a, YES), resolved(b, YES), resolved(a, { approved: false })], /twice/],
   ]) {
     const { end } = await thread.elsewhere().go({ resume });
     assert.equal(end.type, "RUN_ERROR");
     assert.match(end.message, cause);
   }
+  const userAction = { name: "go", surfaceId: "nowhere", sourceComponentId: "go", context: {} };
+  const withBadAction = await thread.elsewhere().go({
+    resume: [resolved(a, YES), resolved(b, YES)],
+    forwardedProps: { a2uiAction: { userAction } },
+  });
+  assert.equal(withBadAction.end.type, "RUN_ERROR");
   assert.deepEqual([scene.read("a.txt"), model.requests.length], [undefined, 1]);
 
   await thread.resume(YES, undefined);

@@ -162,3 +162,18 @@ test("with push off, the card says so and a webhook is refused", async (t) => {
   const reason = "PUSH_NOTIFICATION_NOT_SUPPORTED";
   await assert.rejects(alice.send("Hi.", withWebhook({ url })), { reason });
 });
+
+test("a webhook ends with its owner's last token", async (t) => {
+  const scene = await Scene.start(t, { toml: `${ALLOWED}\nauth.mode = "token"` });
+  const as = (id) => connect(scene, undefined, { authorization: `Bearer ${scene.token(id)}` });
+  const [alice, bob] = [await as("alice"), await as("bob")];
+  const { url, requests } = await receiver(t);
+  const { id: taskId } = await alice.send("/invite bob watcher");
+  await bob.hook({ taskId, url });
+
+  scene.revoke("bob");
+  await alice.send("This is not for him.", { taskId });
+
+  await until(() => scene.log.includes("no token left"));
+  assert.equal(requests.length, 0);
+});

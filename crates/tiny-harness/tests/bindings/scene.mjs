@@ -153,6 +153,11 @@ export class Scene {
     if (this.#server?.kill("SIGKILL")) await once(this.#server, "exit");
   }
 
+  revoke(participant) {
+    const options = { cwd: this.folder, stdio: "pipe" };
+    execFileSync(BINARY, ["token", "revoke", "--participant", participant], options);
+  }
+
   token(...flags) {
     const options = { cwd: this.folder, encoding: "utf8", stdio: "pipe" };
     return execFileSync(BINARY, ["token", "create", "--participant", ...flags], options).trim();
