@@ -3,6 +3,7 @@
 use std::{
     env, fs,
     path::{Path, PathBuf},
+    process::Command,
 };
 
 use crate::{
@@ -55,6 +56,9 @@ pub(crate) fn run(args: &[&str]) -> Result {
             .current_dir(root().join("bench")),
     )?;
 
+    let in_rust: Vec<_> = probes.iter().copied().filter(|name| *name != WEB_PROBE).collect();
+    build_probes(&in_rust, is_quick)?;
+
     // A probe that fails must not cost the figures of all the others.
     let mut results = String::new();
     let outcomes: Vec<_> =
@@ -73,8 +77,21 @@ fn harness() -> Result<PathBuf> {
         return Ok(fs::canonicalize(path).map_err(|error| format!("$TINY_HARNESS: {error}"))?);
     }
     shell::run(&mut command("cargo build --release --locked --package tiny-harness"))?;
-    let target = env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
-    Ok(root().join(target).join("release/tiny-harness"))
+    Ok(target().join("release/tiny-harness"))
+}
+
+fn target() -> PathBuf {
+    root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
+/// In one build and with the product's features, so that their libraries are compiled once.
+fn build_probes(crates: &[&str], is_quick: bool) -> Result {
+    let profile = if is_quick { "dev" } else { "release" };
+    let mut line = format!("cargo build --locked --profile {profile} --package tiny-harness");
+    for name in crates {
+        line += &format!(" --package tiny-harness-{name} --example {name}-speed");
+    }
+    if crates.is_empty() { Ok(()) } else { shell::run(&mut command(&line)) }
 }
 
 fn crates_with_a_probe() -> Result<Vec<String>> {
@@ -92,9 +109,10 @@ fn probe(name: &str, is_quick: bool, harness: &Path, results: &mut String) -> Re
         setup::programs(&[CHROMIUM])?;
         command("npm run --silent speed")
     } else {
-        let profile = if is_quick { "dev" } else { "release" };
-        let manifest = format!("--manifest-path crates/{name}/Cargo.toml");
-        command(&format!("cargo run --locked --profile {profile} {manifest} --example speed"))
+        let folder = if is_quick { "debug" } else { "release" };
+        let mut probe = Command::new(target().join(folder).join(format!("examples/{name}-speed")));
+        probe.current_dir(root());
+        probe
     };
     shell::read(probe.env("TINY_HARNESS", harness), |line| {
         eprintln!("{line}");

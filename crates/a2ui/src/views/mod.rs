@@ -128,7 +128,7 @@ impl Views {
         surface_id: &str,
         canvas: &Canvas<'_>,
     ) -> Option<Shown> {
-        let mut options =
+        let options =
             Options { title: (!title.is_empty()).then(|| title.to_owned()), ..Options::default() };
         let mut sheet = Sheet { rich: canvas.rich, ..Sheet::default() };
         let values = || data.as_object().into_iter().flat_map(Map::values);
@@ -142,11 +142,12 @@ impl Views {
         }
         let records = rows::records(data).ok()?;
         let rows = Rows::of(&records);
+        // Such a chart has every column, and both renderers can show its values.
         if canvas.rich && suits_a_chart(&rows) {
             chart::draw(&mut sheet, &rows, &options).ok()?;
-            options.title = None;
+        } else {
+            table::draw(&mut sheet, &rows, &options).ok()?;
         }
-        table::draw(&mut sheet, &rows, &options).ok()?;
         // What stands beside the list is part of the result too.
         let is_the_list =
             |value: &Value| value.as_array().is_some_and(|list| std::ptr::eq(&list[..], &*records));

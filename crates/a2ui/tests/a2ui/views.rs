@@ -180,7 +180,7 @@ fn with_no_model_the_data_picks_the_view() {
     assert_eq!(kinds(orders(3)).unwrap(), "DataTable");
     assert_eq!(
         kinds(json!([{"month": "May", "sales": 1}, {"month": "June", "sales": 2}])).unwrap(),
-        "ChartView DataTable"
+        "ChartView"
     );
     assert_eq!(kinds(json!({"open": 3})).unwrap(), "MetricCard");
     assert_eq!(kinds(json!("plain text")), None);

@@ -119,6 +119,9 @@ impl View for Quote {
     fn layout(&self, width: usize, pass: &Pass) -> Piece {
         let indent = width.min(2);
         let words = self.0.layout(width - indent, pass);
+        if indent == 0 {
+            return words;
+        }
         let mut quote = Piece::vertical_rule(words.height, pass.theme.muted);
         quote.place(indent, 0, words);
         quote

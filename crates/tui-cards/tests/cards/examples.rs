@@ -104,7 +104,7 @@ fn the_gallery_looks_right_on_every_tab() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(128))]
+    #![proptest_config(crate::harness::seeded())]
 
     #[test]
     fn the_gallery_stays_within_its_width_whatever_is_pressed(
