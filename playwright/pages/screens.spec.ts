@@ -19,6 +19,8 @@ const WIDE: Record<string, (page: Page, stub: Stub) => Promise<unknown>> = {
     await page.getByText("Awaiting next message").waitFor();
     await page.getByRole("button", { name: /^Source 1/ }).click();
     await tab(page, "Plan").click();
+    // While the scroller is moving by itself, it takes no scroll for the reader's.
+    await expect(page.locator("[data-autoscrolling]")).toHaveCount(0);
     await page.getByRole("region", { name: "Conversation" }).press("Home");
     await expect(page.getByText("My oak shelf arrived")).toBeInViewport({ ratio: 1 });
   },

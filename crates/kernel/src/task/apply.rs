@@ -141,12 +141,12 @@ impl Applying<'_> {
             Event::SubTaskSpawned(sub_task) => {
                 task.spawned += 1;
                 task.sub_tasks.push(sub_task.clone());
-                self.details().sub_tasks.push((sub_task.id, State::Working));
             }
             Event::SubTaskBriefed { id, roster } => {
                 if let Some(sub_task) = task.sub_tasks.iter_mut().find(|it| it.id == *id) {
                     sub_task.roster = *roster;
                 }
+                self.list_sub_task(*id);
             }
             Event::SubTaskReported { id, version, state, spent } => {
                 self.sub_task_reported(*id, *version, *state, *spent);
@@ -311,9 +311,19 @@ impl Applying<'_> {
             (sub_task.version, sub_task.spent) = (version, spent);
         }
         task.sub_tasks.retain(|sub_task| sub_task.id != id || !state.is_terminal());
-        let rows = &task.details.sub_tasks;
+        self.list_sub_task(id);
+        let rows = &self.task.details.sub_tasks;
         if let Some(at) = rows.iter().position(|row| row.0 == id && row.1 != state) {
             self.details().sub_tasks[at].1 = state;
+        }
+    }
+
+    /// Only once it exists, since whoever sees its row may open it.
+    fn list_sub_task(&mut self, id: TaskId) {
+        let rows = &self.task.details.sub_tasks;
+        if rows.iter().all(|row| row.0 != id) {
+            let at = rows.partition_point(|row| row.0 < id);
+            self.details().sub_tasks.insert(at, (id, State::Working));
         }
     }
 

@@ -216,6 +216,7 @@ impl Task {
         let is_busy = self.turn.is_some()
             || self.memory.wants_model() && self.remote.is_none() && self.ending.is_none()
             || !self.reads.is_empty()
+            || self.sub_tasks.iter().any(|sub_task| sub_task.roster == 0)
             || self.proposals.iter().any(|proposal| proposal.stage.is_under_way());
         if let Some(end) = self.ending {
             let waits = is_busy || !self.sub_tasks.is_empty() || self.has_remote_work();

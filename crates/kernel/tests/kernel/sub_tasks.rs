@@ -232,3 +232,17 @@ async fn neither_a_repeated_message_nor_a_command_reaches_a_sub_task_as_its_answ
     let words = Item::User(options[0].into());
     assert!(scene.model.requests().iter().any(|request| request.history.contains(&words)));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_sub_task_is_listed_only_once_it_exists_and_before_the_send_ends() {
+    let scene = Scene::new();
+    let _held = scene.model.next_round();
+    let (stored, watch) = scene.harness.stream(text(None, "/sub-task Count")).await.unwrap();
+    assert_eq!((stored.status.state, stored.details.sub_tasks.len()), (State::Working, 0));
+
+    let rows = updates(watch).await.unwrap().into_iter().find_map(|update| match update {
+        kernel::Update::Status { details, .. } => details?.sub_tasks.first().copied(),
+        _ => None,
+    });
+    assert!(scene.harness.peek(Some(&alice().id), rows.unwrap().0).await.is_ok());
+}
