@@ -3,23 +3,24 @@
 //! Search never depends on it. When it fails, the cost is work done again, and a warning.
 
 use std::{
-    cell::Cell,
     collections::HashSet,
-    fs::{self, OpenOptions},
+    fs::{self, File},
     io,
     path::Path,
+    sync::{Arc, Once},
     time::Duration,
 };
 
+use parking_lot::Mutex;
 use rusqlite::{
     Connection, ErrorCode, OptionalExtension, Transaction, TransactionBehavior::Immediate, params,
 };
 use sha2::{Digest as _, Sha256};
 
-use crate::document::Content;
+use crate::document::{Content, Document};
 
 /// Part of every stamp. Raise it when the same file would now give other text or passages.
-const READER_VERSION: u32 = 1;
+const READER_VERSION: u32 = 2;
 
 const SCHEMA: &str = "
     PRAGMA journal_mode = WAL;
@@ -32,18 +33,14 @@ const SCHEMA: &str = "
         PRIMARY KEY (path, digest, embedder));";
 
 pub(crate) struct Cache {
-    connection: Option<Connection>,
-    has_warned: Cell<bool>,
+    connection: Option<Mutex<Connection>>,
+    warning: Once,
 }
 
 /// Creates the file for its owner alone. SQLite gives its journals the same permissions.
 pub(crate) fn create(path: &Path) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     // An existing file is never opened here: closing it would drop this process's SQLite locks.
-    match options.write(true).create_new(true).open(path) {
+    match files::open_private(path, File::options().create_new(true)) {
         Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(error),
         _ => {}
     }
@@ -76,6 +73,29 @@ fn digest(text: &str) -> Vec<u8> {
     Sha256::digest(text).to_vec()
 }
 
+/// Keeps the vectors of the passages that are as they were.
+fn store(connection: &Connection, document: &Document, stamp: &str) -> rusqlite::Result<()> {
+    let Document { path, content, .. } = document;
+    let Ok(json) = serde_json::to_string(content) else { return Ok(()) };
+    connection.prepare_cached("REPLACE INTO documents VALUES (?, ?, ?)")?.execute(params![
+        key(path),
+        format!("{READER_VERSION} {stamp}"),
+        json
+    ])?;
+    let mut stale: HashSet<Vec<u8>> = connection
+        .prepare_cached("SELECT digest FROM vectors WHERE path = ?")?
+        .query_map([key(path)], |row| row.get(0))?
+        .collect::<Result<_, _>>()?;
+    for index in 0..content.spans.len() {
+        if !stale.is_empty() {
+            stale.remove(&digest(&content.in_context(index)));
+        }
+    }
+    let mut delete =
+        connection.prepare_cached("DELETE FROM vectors WHERE path = ? AND digest = ?")?;
+    stale.iter().try_for_each(|digest| delete.execute([key(path), digest]).map(drop))
+}
+
 impl Cache {
     pub(crate) fn open(path: &Path) -> Self {
         let connection = connect(path).or_else(|error| match error.sqlite_error_code() {
@@ -88,18 +108,18 @@ impl Cache {
             _ => Err(error),
         });
         let warn = |error: &_| tracing::warn!("going on without {}: {error}", path.display());
-        Self { connection: connection.inspect_err(warn).ok(), has_warned: Cell::new(false) }
+        Self { connection: connection.inspect_err(warn).ok().map(Mutex::new), warning: Once::new() }
     }
 
     fn attempt<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Option<T> {
-        let connection = self.connection.as_ref()?;
+        let connection = self.connection.as_ref()?.lock();
         let warn = |error: &_| {
-            if !self.has_warned.replace(true) {
+            self.warning.call_once(|| {
                 let path = connection.path().unwrap_or_default();
                 tracing::warn!("{path} failed, so some documents will be indexed again: {error}");
-            }
+            });
         };
-        work(connection).inspect_err(warn).ok()
+        work(&connection).inspect_err(warn).ok()
     }
 
     fn change(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<()>) {
@@ -125,25 +145,10 @@ impl Cache {
         is_sound.then_some(content)
     }
 
-    /// Keeps the vectors of the passages that are as they were.
-    pub(crate) fn store_content(&self, path: &Path, stamp: &str, content: &Content) {
-        let Ok(json) = serde_json::to_string(content) else { return };
+    /// Takes each document with its file's stamp.
+    pub(crate) fn store_contents(&self, documents: &[(Arc<Document>, &str)]) {
         self.change(|connection| {
-            connection
-                .prepare_cached("REPLACE INTO documents VALUES (?, ?, ?)")?
-                .execute(params![key(path), format!("{READER_VERSION} {stamp}"), json])?;
-            let mut stale: HashSet<Vec<u8>> = connection
-                .prepare_cached("SELECT digest FROM vectors WHERE path = ?")?
-                .query_map([key(path)], |row| row.get(0))?
-                .collect::<Result<_, _>>()?;
-            for index in 0..content.spans.len() {
-                if !stale.is_empty() {
-                    stale.remove(&digest(&content.in_context(index)));
-                }
-            }
-            let mut delete =
-                connection.prepare_cached("DELETE FROM vectors WHERE path = ? AND digest = ?")?;
-            stale.iter().try_for_each(|digest| delete.execute([key(path), digest]).map(drop))
+            documents.iter().try_for_each(|(document, stamp)| store(connection, document, stamp))
         });
     }
 

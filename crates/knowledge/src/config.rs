@@ -75,7 +75,7 @@ impl Config {
         let mut roots: Vec<Root> = Vec::new();
         let mut taken = BTreeMap::new();
         for (key, name, written, readers) in open.chain(named) {
-            let path = base.join(written);
+            let path = files::resolve(base, written);
             let found =
                 path.canonicalize().and_then(|real| Ok((real, std::path::absolute(&path)?)));
             let (real, path) = match found {

@@ -58,7 +58,7 @@ impl Config {
             Some("" | ":memory:") | None => {
                 Err(format!("{key} must be sqlite:FILE or postgres://USER@HOST/DATABASE"))
             }
-            Some(path) => Ok(Location::Sqlite(base.join(path))),
+            Some(path) => Ok(Location::Sqlite(files::resolve(base, path))),
         }
     }
 }

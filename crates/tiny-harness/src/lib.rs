@@ -31,7 +31,6 @@ mod builder;
 pub mod cli;
 mod config;
 mod error;
-mod text_file;
 mod tool;
 mod toolset;
 

@@ -5,7 +5,6 @@ mod config;
 mod mcp;
 mod secrets;
 mod skills;
-mod text_file;
 
 pub use agents::{AgentConfig, RemoteAgents};
 pub use config::ConfigError;

@@ -89,7 +89,8 @@ fn dependencies_point_inward() {
     let ours: Vec<_> = graph.keys().map(String::as_str).collect();
     let mut rules = vec![
         ("a2ui", [&["tokio"], &ours[..]].concat()),
-        ("kernel", [&["protocol", "server"], ADAPTERS, INPUT_AND_OUTPUT].concat()),
+        ("files", [&["tokio"], &ours[..]].concat()),
+        ("kernel", [&["files", "protocol", "server"], ADAPTERS, INPUT_AND_OUTPUT].concat()),
         ("workbench", [&["server"], ADAPTERS].concat()),
         ("tui", [&["kernel", "server"], ADAPTERS].concat()),
     ];

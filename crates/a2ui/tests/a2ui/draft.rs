@@ -129,8 +129,6 @@ fn written() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
-
     #[test]
     fn the_end_is_the_same_wherever_the_stream_is_cut(text in written(), lengths in prop::collection::vec(1..40usize, 1..5)) {
         let strict: Value = serde_json::from_str(&text).unwrap();

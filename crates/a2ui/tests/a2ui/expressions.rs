@@ -80,8 +80,6 @@ fn only_web_and_mail_links_open() {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
-
     #[test]
     fn escaped_text_and_string_literals_come_back_unchanged(text in "[a-z${}'\"\\\\()é ]{0,24}") {
         let literal = text.replace('\\', r"\\").replace('\'', r"\'");

@@ -1,4 +1,4 @@
-//! Builders, a strict client, and seeded generators.
+//! Builders, a strict client, and generators.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use a2ui::{
 };
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
-use proptest::test_runner::{RngSeed, TestRunner};
+use proptest::test_runner::TestRunner;
 use serde_json::{Map, Value, json};
 
 use crate::peers;
@@ -128,18 +128,10 @@ pub(crate) fn assert_published_schema(catalog: &str, messages: &[Message]) {
     }
 }
 
-/// The same cases on every run. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` make a run a fuzzer.
-pub(crate) fn seeded() -> ProptestConfig {
-    let config = ProptestConfig::default();
-    let rng_seed =
-        if config.rng_seed == RngSeed::Random { RngSeed::Fixed(1) } else { config.rng_seed };
-    ProptestConfig { rng_seed, failure_persistence: None, ..config }
-}
-
 /// A run's cases all at once, for a peer that is started only once.
 pub(crate) fn samples<S: Strategy>(strategy: S) -> Vec<S::Value> {
-    let mut runner = TestRunner::new(seeded());
-    (0..seeded().cases).map(|_| strategy.new_tree(&mut runner).unwrap().current()).collect()
+    let mut runner = TestRunner::default();
+    (0..runner.config().cases).map(|_| strategy.new_tree(&mut runner).unwrap().current()).collect()
 }
 
 pub(crate) fn pick<T: Clone + std::fmt::Debug + 'static>(options: &[T]) -> BoxedStrategy<T> {

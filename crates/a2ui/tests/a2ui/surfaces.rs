@@ -82,8 +82,6 @@ fn a_large_surface_is_split_into_batches_that_fit() {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
-
     #[test]
     fn a_diff_leads_to_the_newer_data(old in any_json(), new in any_json()) {
         let (old, new) = (holding(old), holding(new));

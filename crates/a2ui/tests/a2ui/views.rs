@@ -196,8 +196,6 @@ fn a_preview_keeps_the_shape_and_counts_the_rest() {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
-
     #[test]
     fn any_list_makes_a_valid_table_and_chart(rows in prop::collection::vec(any_json(), 0..4), rich in any::<bool>(), max_bytes in 0..200usize) {
         let data = Value::from(rows);

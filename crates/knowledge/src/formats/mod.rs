@@ -57,10 +57,10 @@ impl Format {
             Self::Unsupported(instead) => {
                 Err(format!("its format is not read; save it as {instead}"))
             }
-            Self::Markdown => from_text(path, |text| Ok(passages::markdown(text))),
-            Self::Text => from_text(path, |text| Ok(passages::plain(text))),
-            Self::Html => from_text(path, |text| html::read(&text)),
-            Self::Table => from_text(path, |text| table::read(&text)),
+            Self::Markdown => text_of(path).map(passages::markdown),
+            Self::Text => text_of(path).map(passages::plain),
+            Self::Html => html::read(&text_of(path)?),
+            Self::Table => table::read(&text_of(path)?),
             Self::Word => word::read(path),
             Self::Pdf => pdf::read(path),
         };
@@ -72,16 +72,7 @@ impl Format {
     }
 }
 
-fn from_text(
-    path: &Path,
-    parse: impl FnOnce(String) -> Result<Content, String>,
-) -> Result<Content, String> {
-    const ADVICE: &str = "save it as UTF-8";
+fn text_of(path: &Path) -> Result<String, String> {
     let bytes = fs::read(path).map_err(|error| error.to_string())?;
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if text.contains('\0') {
-        return Err(format!("it is not text; {ADVICE}"));
-    }
-    let flaw = is_malformed.then(|| format!("some of its characters could not be read; {ADVICE}"));
-    Ok(Content { flaw, ..parse(text.replace("\r\n", "\n").replace('\r', "\n"))? })
+    files::text(&bytes).map_err(|error| format!("{error}, so it is left out; save it as UTF-8"))
 }

@@ -47,7 +47,7 @@ fn part(archive: &mut Archive, name: &str) -> Outcome<Option<String>> {
     if entry.take(LARGEST as u64 + 1).read_to_end(&mut bytes)? > LARGEST {
         return Err(TOO_LARGE.into());
     }
-    Ok(Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
+    Ok(Some(files::text(&bytes)?))
 }
 
 fn attribute(element: &BytesStart, name: &str) -> Option<String> {

@@ -49,7 +49,7 @@ pub enum EmbeddingProvider {
 impl EmbedderConfig {
     /// Makes a relative `path` relative to `base`.
     pub fn relative_to(&self, base: &Path) -> Self {
-        Self { path: self.path.as_ref().map(|path| base.join(path)), ..self.clone() }
+        Self { path: self.path.as_ref().map(|path| files::resolve(base, path)), ..self.clone() }
     }
 
     /// Every variable that may hold a provider's key, so that its value can be kept out of output.

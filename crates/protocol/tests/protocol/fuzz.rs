@@ -1,18 +1,8 @@
 //! Requests that are almost right, since those reach furthest into the reader.
-//!
-//! The seed is fixed. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` make a longer or another run.
 
-use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
+use proptest::{prelude::*, sample::Index};
 use protocol::{ErrorKind, extensions::ACTIVITY_URI, jsonrpc::*};
 use serde_json::{Value, json};
-
-fn seeded() -> ProptestConfig {
-    let mut config = ProptestConfig { failure_persistence: None, ..ProptestConfig::default() };
-    if config.rng_seed == RngSeed::Random {
-        config.rng_seed = RngSeed::Fixed(1);
-    }
-    config
-}
 
 fn request() -> impl Strategy<Value = Value> {
     let webhook = json!({
@@ -107,8 +97,6 @@ fn check(body: &[u8]) -> Option<ErrorKind> {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
-
     #[test]
     fn any_value_in_any_place_is_read_or_refused_but_never_called_bad_json(
         mut request in request(),

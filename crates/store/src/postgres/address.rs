@@ -33,9 +33,9 @@ impl Address {
             match &*name {
                 "sslmode" => mode = value.into(),
                 "sslrootcert" if value == "system" => tls.check = Check::Name,
-                "sslrootcert" => tls.roots = Some(base.join(&*value)),
-                "sslcert" => tls.certificate = Some(base.join(&*value)),
-                "sslkey" => tls.key = Some(base.join(&*value)),
+                "sslrootcert" => tls.roots = Some(files::resolve(base, &*value)),
+                "sslcert" => tls.certificate = Some(files::resolve(base, &*value)),
+                "sslkey" => tls.key = Some(files::resolve(base, &*value)),
                 _ => others.push(pair),
             }
         }

@@ -1,7 +1,7 @@
 //! Opening the file: its permissions, its format, and the lock that a server holds on it.
 
 use std::{
-    fs::{self, File, OpenOptions, TryLockError},
+    fs::{self, File, TryLockError},
     io::{self, Write},
     path::{Path, PathBuf},
     time::Duration,
@@ -19,8 +19,9 @@ const APPLICATION_ID: i32 = i32::from_be_bytes(*b"tinh");
 pub(super) fn prepare(path: &Path) -> Result<(Connection, Vec<u8>), OpenError> {
     let failed = |cause: rusqlite::Error| failure(path, cause);
     // Closing any handle of a file drops this process's SQLite locks on it, so only a new one is touched.
+    // SQLite gives its other files the same permissions.
     if !path.exists() {
-        open_private(path).map_err(|cause| failure(path, cause))?;
+        files::open_private(path, &mut File::options()).map_err(|cause| failure(path, cause))?;
     }
     let mut connection = connect(path).map_err(failed)?;
     if format_of(&connection, path)? < MIGRATIONS.len() {
@@ -71,18 +72,6 @@ fn format_of(connection: &Connection, path: &Path) -> Result<usize, OpenError> {
     Ok(found)
 }
 
-/// Opens a file, or creates it so that only its owner can read it. SQLite gives its other files
-/// the same permissions.
-fn open_private(path: &Path) -> io::Result<File> {
-    if let Some(folder) = path.parent() {
-        fs::create_dir_all(folder)?;
-    }
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.read(true).write(true).create(true).truncate(false).open(path)
-}
-
 pub(super) fn failure(path: &Path, cause: impl ToString) -> OpenError {
     OpenError::Failed { place: path.display().to_string(), cause: cause.to_string() }
 }
@@ -99,7 +88,7 @@ impl ServerLock {
         // Every name of the database must lead to the same lock.
         let real = fs::canonicalize(database).unwrap_or_else(|_| database.to_owned());
         let address = real.with_added_extension("url");
-        let lock = open_private(&real.with_added_extension("lock"))
+        let lock = files::open_private(&real.with_added_extension("lock"), &mut File::options())
             .map_err(|cause| failure(database, cause))?;
         match lock.try_lock() {
             Ok(()) => {
@@ -116,7 +105,7 @@ impl ServerLock {
 
     /// Tells those who find the store in use where its server is.
     pub fn announce(&self, url: &str) -> io::Result<()> {
-        open_private(&self.address)?.write_all(url.as_bytes())
+        files::open_private(&self.address, &mut File::options())?.write_all(url.as_bytes())
     }
 
     /// Where the store's server last said it was, unless that one stopped in good order.

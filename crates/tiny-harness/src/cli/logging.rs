@@ -1,7 +1,7 @@
 //! Where the log goes, and in what form.
 
 use std::{
-    fs::OpenOptions,
+    fs::File,
     io::{self, IsTerminal},
     path::Path,
 };
@@ -17,10 +17,7 @@ pub(super) fn on_stderr(config: &Config) {
 
 /// For when the terminal belongs to the TUI. The file holds the latest run.
 pub(super) fn in_file(config: &Config, path: &Path) -> Result<()> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let file = options.write(true).create(true).truncate(true).open(path);
+    let file = files::open_private(path, File::options().truncate(true));
     let file = file.with_context(|| format!("cannot write the log {}", path.display()))?;
     start(config, BoxMakeWriter::new(file), false);
     Ok(())

@@ -69,9 +69,15 @@ pub(super) async fn run(config: &Config, args: &Args) -> Result<ExitCode> {
 fn save(recording: &Recording, path: &Path, name: &str) -> Result<()> {
     let golden = recording.to_golden(name);
     let golden = golden.map_err(|reason| anyhow!("its first turn cannot be scripted: {reason}"))?;
-    let before = match fs::read_to_string(path) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => String::new(),
-        read => read.map_err(|cause| suite::unreadable(path, cause))?,
+    let unreadable = |cause| suite::unreadable(path, cause);
+    let bytes = match fs::read(path) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Vec::new(),
+        read => read.map_err(unreadable)?,
+    };
+    let before = files::text(&bytes).map_err(unreadable)?;
+    let Ok(as_saved) = str::from_utf8(&bytes) else {
+        let fault = format!("cannot add to {}, which is UTF-16; save it as UTF-8", path.display());
+        return Err(Error::Config(fault).into());
     };
     if suite::parse_file(path, &before)?.cases.iter().any(|case| case.name == name) {
         let fault = format!("{} has a case named {name:?}; pass another --name", path.display());
@@ -85,10 +91,10 @@ fn save(recording: &Recording, path: &Path, name: &str) -> Result<()> {
         "\n\n"
     };
     let mut addition = format!("{gap}{}", golden.toml);
-    if before.contains("\r\n") {
+    suite::parse_file(path, &(before + &addition))?;
+    if as_saved.contains("\r\n") {
         addition = addition.replace('\n', "\r\n");
     }
-    suite::parse_file(path, &(before + &addition))?;
     let append = || {
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         fs::File::options().create(true).append(true).open(path)?.write_all(addition.as_bytes())

@@ -9,7 +9,6 @@ use std::{
 use anyhow::{Context, Result};
 
 use super::print;
-use crate::text_file;
 
 #[derive(Debug, clap::Subcommand)]
 pub(super) enum Command {
@@ -36,7 +35,7 @@ pub(super) fn run(command: &Command) -> Result<ExitCode> {
         Command::Preview { file, print, width } => {
             let name = || file.display().to_string();
             if *print || !io::stdout().is_terminal() {
-                let text = text_file::read(file).with_context(name)?;
+                let text = files::read_text(file).with_context(name)?;
                 let drawn = tui_cards::preview::print(&text, *width).with_context(name)?;
                 writeln!(io::stdout(), "{}", drawn.trim_end_matches('\n'))?;
             } else {
@@ -50,7 +49,7 @@ pub(super) fn run(command: &Command) -> Result<ExitCode> {
 fn validate(files: &[PathBuf]) -> Result<ExitCode> {
     let mut code = ExitCode::SUCCESS;
     for file in files {
-        let faults: Vec<String> = match text_file::read(file) {
+        let faults: Vec<String> = match files::read_text(file) {
             Ok(text) => a2ui::validate_file(&text).iter().map(ToString::to_string).collect(),
             Err(cause) => vec![cause.to_string()],
         };

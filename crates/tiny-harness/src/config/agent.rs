@@ -10,7 +10,7 @@ use kernel::Lifecycle;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Error, text_file};
+use crate::Error;
 
 /// Who the agent is.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -57,7 +57,7 @@ impl AgentSection {
             (Some(_), Some(_)) => {
                 Err(Error::config("agent: give instructions or instructions_file, not both"))
             }
-            (None, Some(file)) => text_file::read(&base.join(file))
+            (None, Some(file)) => files::read_text(&files::resolve(base, file))
                 .map_err(|cause| unreadable("instructions_file", file, cause)),
             (instructions, None) => Ok(instructions.clone().unwrap_or_default()),
         }
@@ -66,18 +66,18 @@ impl AgentSection {
     pub(crate) fn read_views(&self, base: &Path) -> Result<Views, Error> {
         let mut views = Views::default();
         for folder in &self.views {
-            let entries = fs::read_dir(base.join(folder))
+            let entries = fs::read_dir(files::resolve(base, folder))
                 .map_err(|cause| unreadable("views", folder, cause))?;
-            let mut files: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-            files.sort();
-            for file in files
+            let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+            paths.sort();
+            for file in paths
                 .iter()
                 .filter(|file| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")))
             {
                 let name = file.file_stem().unwrap_or_default().to_string_lossy();
                 if !name.starts_with('.') {
                     let text =
-                        text_file::read(file).map_err(|cause| unreadable("views", file, cause))?;
+                        files::read_text(file).map_err(|cause| unreadable("views", file, cause))?;
                     views.add(&name, &text).map_err(|cause| unreadable("views", file, cause))?;
                 }
             }

@@ -24,11 +24,9 @@ pub(crate) fn write_example(folder: &Path) -> io::Result<()> {
 /// Brings the copy in the OS data directory up to date, and returns its configuration file.
 pub(super) fn install() -> Result<PathBuf, Error> {
     let advice = "run `tiny-harness init` or pass --config";
-    let folders = directories::ProjectDirs::from("", "", "tiny-harness");
-    let folders = folders
+    let folder = files::data_folder()
         .ok_or_else(|| Error::Config(format!("this account has no data directory; {advice}")))?;
-    let folder = folders.data_local_dir();
-    write_example(folder).map_err(|cause| {
+    write_example(&folder).map_err(|cause| {
         Error::Config(format!(
             "cannot write the example agent to {}: {cause}; {advice}",
             folder.display()

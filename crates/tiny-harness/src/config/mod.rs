@@ -12,12 +12,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub(crate) use self::{agent::AgentSection, example::write_example};
-use crate::{Error, text_file};
+use crate::Error;
 
 pub(crate) const FILE_NAME: &str = "tiny-harness.toml";
 
-/// The configuration of a tiny-harness agent. Every key is optional, and a relative path is
-/// relative to the file.
+/// The configuration of a tiny-harness agent. Every key is optional, a relative path is
+/// relative to the file, and `~` is the home folder.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
@@ -51,7 +51,7 @@ impl Config {
         let unreadable = |cause| {
             Error::Config(format!("cannot read the configuration {}: {cause}", path.display()))
         };
-        let text = text_file::read(path).map_err(unreadable)?;
+        let text = files::read_text(path).map_err(unreadable)?;
         let config: Self = parse::toml(&text)
             .map_err(|fault| Error::Config(format!("{}:{fault}", path.display())))?;
         let base = std::path::absolute(path).map_err(unreadable)?.parent().map(Path::to_owned);
@@ -81,7 +81,9 @@ impl Config {
     pub(crate) fn mcp_servers(&self) -> Result<IndexMap<String, tools::McpConfig>, Error> {
         let mut servers = IndexMap::new();
         for file in &self.agent.mcp_files {
-            servers.extend(tools::read_mcp_json(self.base.join(file)).map_err(Error::config)?);
+            servers.extend(
+                tools::read_mcp_json(files::resolve(&self.base, file)).map_err(Error::config)?,
+            );
         }
         servers.extend(self.mcp.clone());
         Ok(servers)

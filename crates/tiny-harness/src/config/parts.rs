@@ -34,7 +34,7 @@ impl Config {
 
     pub(crate) fn server_options(&self) -> Result<server::Options, Error> {
         self.telemetry.check().map_err(Error::Config)?;
-        let ui_dir = self.server.ui_dir.as_ref().map(|dir| self.base.join(dir));
+        let ui_dir = self.server.ui_dir.as_ref().map(|dir| files::resolve(&self.base, dir));
         let options = server::Options {
             config: server::Config { ui_dir, ..self.server.clone() },
             auth: self.auth.clone(),
@@ -53,7 +53,7 @@ impl Config {
 
     pub(crate) fn skills(&self) -> Result<Option<SkillFolders>, Error> {
         let folders: Vec<PathBuf> =
-            self.agent.skills.iter().map(|folder| self.base.join(folder)).collect();
+            self.agent.skills.iter().map(|folder| files::resolve(&self.base, folder)).collect();
         (!folders.is_empty())
             .then(|| SkillFolders::load(&folders))
             .transpose()

@@ -83,9 +83,10 @@ impl Section<'_> {
         }
         let program = match command {
             "tiny-harness" => env::current_exe(),
-            other => Ok(other.into()),
+            // A bare name is looked for on the PATH, and a relative one in `cwd`.
+            other => Ok(files::resolve(Path::new(""), other)),
         };
-        let cwd = base.join(config.cwd.as_deref().unwrap_or(Path::new(".")));
+        let cwd = files::resolve(base, config.cwd.as_deref().unwrap_or(Path::new(".")));
         Ok(Endpoint::Command(Launch {
             program: program.map_err(|error| ConfigError::new(self.key("command"), error))?,
             args: config.args.clone(),

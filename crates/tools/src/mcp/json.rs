@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{McpConfig, endpoint::INHERITED};
-use crate::{ConfigError, text_file};
+use crate::ConfigError;
 
 const MAX_BYTES: u64 = 16 << 20;
 
@@ -44,7 +44,8 @@ struct Entry {
 pub fn read_mcp_json(path: impl AsRef<Path>) -> Result<IndexMap<String, McpConfig>, ConfigError> {
     let path = path.as_ref();
     let failed = |problem: String| ConfigError::new(path.display(), problem);
-    let text = text_file::read(path, MAX_BYTES).map_err(|error| failed(error.to_string()))?;
+    let text =
+        files::read_text_within(path, MAX_BYTES).map_err(|error| failed(error.to_string()))?;
     let file: File = json5::from_str(&text).map_err(|error| failed(error.to_string()))?;
 
     let mut servers = IndexMap::new();

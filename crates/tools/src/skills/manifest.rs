@@ -5,7 +5,6 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::MAX_FILE_BYTES;
-use crate::text_file;
 
 pub(super) struct Manifest {
     pub name: Option<String>,
@@ -23,7 +22,8 @@ struct FrontMatter {
 
 impl Manifest {
     pub(super) fn read(path: &Path) -> Result<Self, String> {
-        let text = text_file::read(path, MAX_FILE_BYTES).map_err(|error| error.to_string())?;
+        let text =
+            files::read_text_within(path, MAX_FILE_BYTES).map_err(|error| error.to_string())?;
         let (yaml, body) = split(&text).ok_or("it has no front matter between two lines of ---")?;
         let FrontMatter { name, description } = yaml_serde::from_str(&yaml)
             .or_else(|error| yaml_serde::from_str(&protect_description(&yaml)).map_err(|_| error))

@@ -6,7 +6,6 @@ use kernel::ports::SkillError;
 use walkdir::WalkDir;
 
 use super::{MAX_FILE_BYTES, manifest::Manifest};
-use crate::text_file;
 
 const MAX_LISTED: usize = 200;
 
@@ -33,7 +32,7 @@ impl Skill {
             let listing = self.listing().unwrap_or(" nothing".into());
             SkillError(format!("this skill has no such resource. It has:{listing}"))
         })?;
-        text_file::read(&file, MAX_FILE_BYTES)
+        files::read_text_within(&file, MAX_FILE_BYTES)
             .map_err(|cause| SkillError(format!("this resource cannot be read: {cause}")))
     }
 

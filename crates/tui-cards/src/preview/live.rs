@@ -4,8 +4,8 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
+use std::thread;
 use std::time::Duration;
-use std::{fs, thread};
 
 use crossterm::clipboard::CopyToClipboard;
 use crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers, MouseEventKind};
@@ -66,8 +66,7 @@ pub fn run(path: &Path) -> Result<(), Error> {
 }
 
 fn read(path: &Path) -> Result<String, Error> {
-    let bytes = fs::read(path).map_err(|cause| Error::Read { path: path.into(), cause })?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    files::read_text(path).map_err(|cause| Error::Read { path: path.into(), cause })
 }
 
 /// Watches the folder, because an editor may save by replacing the file.

@@ -104,8 +104,6 @@ fn the_gallery_looks_right_on_every_tab() {
 }
 
 proptest! {
-    #![proptest_config(crate::harness::seeded())]
-
     #[test]
     fn the_gallery_stays_within_its_width_whatever_is_pressed(
         steps in prop::collection::vec((0..KEYS.len() + 8, 0..70u16, 0..45usize), 1..40),

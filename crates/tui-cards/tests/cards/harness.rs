@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use a2ui::{Locale, Message};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEventKind};
-use proptest::{prelude::ProptestConfig, test_runner::RngSeed};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use serde_json::{Value, json};
@@ -132,12 +131,4 @@ impl Screen {
         };
         self.card.take_effects().into_iter().map(code).collect()
     }
-}
-
-/// The same cases on every run, unless `PROPTEST_RNG_SEED` asks for others.
-pub(crate) fn seeded() -> ProptestConfig {
-    let config = ProptestConfig::default();
-    let rng_seed =
-        if config.rng_seed == RngSeed::Random { RngSeed::Fixed(1) } else { config.rng_seed };
-    ProptestConfig { rng_seed, failure_persistence: None, ..config }
 }

@@ -89,8 +89,6 @@ const AWKWARD: &str =
     "([a-c *#>`|\n\t\x1b-]|1\\. |本|👩‍🔬|e\u{301}|&#27;|╔|```|\\[a\\]\\(b\\)){0,60}";
 
 proptest! {
-    #![proptest_config(crate::harness::seeded())]
-
     #[test]
     fn wrapping_fits_and_loses_only_spaces(words in AWKWARD, width in 2..30usize) {
         let rows = rows(&words, width);

@@ -1,6 +1,6 @@
 //! Connects, and keeps a public agent's session cookie so that its visitor can come back.
 
-use std::fs::{self, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -26,14 +26,9 @@ pub async fn connect(url: &Url, credentials: Credentials) -> Result<Client, Clie
 fn session_file(url: &Url) -> Option<PathBuf> {
     let origin = url.origin().ascii_serialization();
     let name: String = url::form_urlencoded::byte_serialize(origin.as_bytes()).collect();
-    let dirs = directories::ProjectDirs::from("", "", "tiny-harness")?;
-    Some(dirs.data_local_dir().join("sessions").join(name))
+    Some(files::data_folder()?.join("sessions").join(name))
 }
 
 fn save(file: &Path, cookie: &str) -> io::Result<()> {
-    file.parent().map(fs::create_dir_all).transpose()?;
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create(true).truncate(true).open(file)?.write_all(cookie.as_bytes())
+    files::open_private(file, File::options().truncate(true))?.write_all(cookie.as_bytes())
 }

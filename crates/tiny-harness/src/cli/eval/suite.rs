@@ -53,7 +53,7 @@ impl Suite {
     }
 
     fn add(&mut self, path: &Path) -> Result<(), Error> {
-        let text = fs::read_to_string(path).map_err(|cause| unreadable(path, cause))?;
+        let text = files::read_text(path).map_err(|cause| unreadable(path, cause))?;
         let file = parse_file(path, &text)?;
         let base = std::path::absolute(path).map_err(|cause| unreadable(path, cause))?;
         for (name, variant) in file.profiles {
@@ -70,8 +70,8 @@ impl Suite {
 
 pub(in crate::cli) fn parse_file(path: &Path, text: &str) -> Result<SuiteFile<Variant>, Error> {
     let name = path.display().to_string();
-    let mut file: SuiteFile<Variant> = parse::toml(&text.replace("\r\n", "\n"))
-        .map_err(|fault| Error::Config(format!("{name}:{fault}")))?;
+    let mut file: SuiteFile<Variant> =
+        parse::toml(text).map_err(|fault| Error::Config(format!("{name}:{fault}")))?;
     let mut names = HashSet::new();
     for case in &mut file.cases {
         case.check().map_err(|fault| Error::Config(format!("{name}: {fault}")))?;
@@ -95,13 +95,13 @@ impl Variant {
 
     pub(super) fn over(&self, agent: impl Fn() -> Result<Config, Error>) -> Result<Config, Error> {
         let mut config = match &self.config {
-            Some(file) => Config::load(self.base.join(file))?,
+            Some(file) => Config::load(files::resolve(&self.base, file))?,
             None => agent()?,
         };
         if self.instructions.is_some() || self.instructions_file.is_some() {
             config.agent.instructions.clone_from(&self.instructions);
             config.agent.instructions_file =
-                self.instructions_file.as_ref().map(|file| self.base.join(file));
+                self.instructions_file.as_ref().map(|file| files::resolve(&self.base, file));
         }
         if let Some(model) = self.model.clone() {
             config.model = overlay(model, config.model);
