@@ -20,7 +20,7 @@ pub(crate) fn search(shelves: &[&Shelf], terms: &[Term], limit: usize) -> Vec<Hi
     let mean_length = shelves.iter().map(|shelf| shelf.length).sum::<u64>() as f32 / passages;
     let weigh = |term: &Term| {
         let lists = shelves.iter().filter_map(|shelf| shelf.postings(term));
-        let holders = lists.map(|postings| postings.list.len()).sum::<usize>() as f32;
+        let holders = lists.map(|postings| u64::from(postings.holders)).sum::<u64>() as f32;
         let rarity = ((passages - holders + 0.5) / (holders + 0.5)).ln_1p();
         (holders > 0.0).then_some(Weight { rarity, mean_length })
     };
@@ -35,13 +35,13 @@ pub(crate) fn search(shelves: &[&Shelf], terms: &[Term], limit: usize) -> Vec<Hi
             let ceiling = weight.score(postings.greatest_count, postings.least_length);
             Some(Cursor { rest: &postings.list, weight: *weight, ceiling })
         });
-        collect(cursors.collect(), index, &mut best);
+        collect(cursors.collect(), shelf, index, &mut best);
     }
     best.into_hits()
 }
 
 /// `cursors` are ordered from the commonest term to the rarest.
-fn collect(mut cursors: Vec<Cursor>, shelf: usize, best: &mut Best) {
+fn collect(mut cursors: Vec<Cursor>, shelf: &Shelf, index: usize, best: &mut Best) {
     // The most that each term and all commoner ones can add together.
     let ceilings = cursors.iter().scan(0.0, |sum, cursor| {
         *sum += cursor.ceiling;
@@ -61,7 +61,9 @@ fn collect(mut cursors: Vec<Cursor>, shelf: usize, best: &mut Best) {
             cursor.skip_to(passage);
             score += cursor.take(passage);
         }
-        best.offer(Hit { shelf, passage, score });
+        if score > floor && shelf.locate(passage).is_some() {
+            best.offer(Hit { shelf: index, passage, score });
+        }
     }
 }
 

@@ -16,9 +16,10 @@ use tokio::sync::watch;
 use crate::{
     cache::Cache,
     config::Root,
-    document::{Content, Document},
+    document::Document,
     embedding::Embedding,
     progress::{Progress, Stage, Warning},
+    reading,
     shelf::{Analyzed, Shelf},
     terms::Analyzer,
     walk::{Found, survey},
@@ -27,6 +28,8 @@ use crate::{
 
 /// Saving a file takes several steps, and a checkout many.
 const SETTLE: Duration = Duration::from_millis(100);
+/// New documents share a commit to the cache for this long.
+const SAVE_INTERVAL: Duration = Duration::from_millis(250);
 const LOG_INTERVAL: Duration = Duration::from_secs(5);
 
 /// The collections, each with its shelf at the same index.
@@ -37,7 +40,7 @@ pub(crate) struct Stacks {
 
 pub(crate) struct Indexer {
     stacks: Arc<Stacks>,
-    cache: Cache,
+    cache: Arc<Cache>,
     watch: Watch,
     embedding: Option<Embedding>,
     /// Closed when the library is dropped, which ends the thread.
@@ -64,7 +67,7 @@ impl Indexer {
     ) -> Self {
         Self {
             stacks,
-            cache,
+            cache: Arc::new(cache),
             watch,
             embedding,
             progress,
@@ -119,7 +122,7 @@ impl Indexer {
     fn synchronize(&mut self) {
         self.logged = Instant::now();
         let found = survey(&self.stacks.roots, |folder| self.watch.add(folder));
-        let mut analyzer = Analyzer::new();
+        let mut analyzer = Analyzer::default();
 
         let present: HashSet<_> =
             found.files.iter().map(|file| (file.root, &file.source)).collect();
@@ -127,45 +130,56 @@ impl Indexer {
         for ((root, _), known) in gone.collect::<Vec<_>>() {
             self.replace(root, known.document, None, &mut analyzer);
         }
-        self.report(|progress| (progress.files, progress.files_done) = (found.files.len(), 0));
-        for file in &found.files {
-            if self.progress.is_closed() {
-                return;
-            }
-            self.update(file, &mut analyzer);
-            self.report(|progress| progress.files_done += 1);
+        let is_stale = |file: &&Found| {
+            let known = self.known.get(&(file.root, file.source.clone()));
+            known.is_none_or(|known| known.stamp != file.stamp)
+        };
+        let stale: Vec<_> = found.files.iter().filter(is_stale).collect();
+        let count = found.files.len();
+        self.report(|progress| {
+            (progress.files, progress.files_done) = (count, count - stale.len())
+        });
+        self.read(&stale, &mut analyzer);
+        if self.progress.is_closed() {
+            return;
         }
+
         self.cache.retain(found.files.iter().map(|file| file.path.as_path()));
         self.embedding.iter_mut().for_each(Embedding::forget_replaced);
         self.warn(found.warnings);
     }
 
-    fn update(&mut self, file: &Found, analyzer: &mut Analyzer) {
-        let key = (file.root, file.source.clone());
-        if self.known.get(&key).is_some_and(|known| known.stamp == file.stamp) {
-            return;
-        }
-        let (content, problem) = match self.read(file) {
-            Ok(mut content) => {
-                let flaw = content.flaw.take();
-                (Some(content).filter(|content| !content.spans.is_empty()), flaw)
+    fn read(&mut self, files: &[&Found], analyzer: &mut Analyzer) {
+        let cache = self.cache.clone();
+        let (mut unsaved, mut saved) = (Vec::new(), Instant::now());
+        thread::scope(|scope| {
+            for (file, reading) in files.iter().zip(reading::read(scope, files, &cache)) {
+                let fresh = reading.as_ref().ok().filter(|reading| !reading.is_cached);
+                unsaved.extend(fresh.map(|it| (it.analyzed.document.clone(), file.stamp.as_str())));
+                self.update(file, reading.map(|reading| reading.analyzed), analyzer);
+                self.report(|progress| progress.files_done += 1);
+                if self.progress.is_closed() {
+                    break;
+                }
+                if !unsaved.is_empty() && saved.elapsed() > SAVE_INTERVAL {
+                    cache.store_contents(&std::mem::take(&mut unsaved));
+                    saved = Instant::now();
+                }
             }
-            Err(problem) => (None, Some(problem)),
-        };
-        let document =
-            content.map(|c| Arc::new(Document::new(file.path.clone(), file.source.clone(), c)));
-        let known = Known { stamp: file.stamp.clone(), document: document.clone(), problem };
-        let old = self.known.insert(key, known).and_then(|known| known.document);
-        self.replace(file.root, old, document, analyzer);
+        });
+        cache.store_contents(&unsaved);
     }
 
-    fn read(&self, file: &Found) -> Result<Content, String> {
-        if let Some(content) = self.cache.content(&file.path, &file.stamp) {
-            return Ok(content);
-        }
-        let content = file.format.read(&file.path)?;
-        self.cache.store_content(&file.path, &file.stamp, &content);
-        Ok(content)
+    fn update(&mut self, file: &Found, read: Result<Analyzed, String>, analyzer: &mut Analyzer) {
+        let problem = match &read {
+            Ok(new) => new.document.content.flaw.clone(),
+            Err(problem) => Some(problem.clone()),
+        };
+        let new = read.ok().filter(|new| !new.document.content.spans.is_empty());
+        let document = new.as_ref().map(|new| new.document.clone());
+        let known = Known { stamp: file.stamp.clone(), document, problem };
+        let old = self.known.insert((file.root, file.source.clone()), known);
+        self.replace(file.root, old.and_then(|known| known.document), new, analyzer);
     }
 
     /// A search sees the old document or the new one, never both or neither.
@@ -173,14 +187,14 @@ impl Indexer {
         &mut self,
         root: usize,
         old: Option<Arc<Document>>,
-        new: Option<Arc<Document>>,
+        new: Option<Analyzed>,
         analyzer: &mut Analyzer,
     ) {
         if let (Some(embedding), Some(new)) = (&mut self.embedding, &new) {
-            embedding.enqueue(new);
+            embedding.enqueue(&new.document);
         }
         let (lost, gained) = (usize::from(old.is_some()), usize::from(new.is_some()));
-        let [old, new] = [old, new].map(|document| document.map(|d| Analyzed::new(d, analyzer)));
+        let old = old.map(|document| Analyzed::new(document, analyzer));
         let mut shelves = self.stacks.shelves.write();
         if let Some(old) = old {
             shelves[root].remove(old);

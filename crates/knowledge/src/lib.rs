@@ -14,6 +14,7 @@ mod library;
 mod passages;
 mod progress;
 mod ranking;
+mod reading;
 mod shelf;
 mod terms;
 mod walk;

@@ -27,7 +27,7 @@ use crate::{
     progress::{Progress, Stage},
     ranking::{Ranking, rank, unit},
     shelf::Shelf,
-    terms::Analyzer,
+    terms,
     watch::Watch,
 };
 
@@ -36,8 +36,6 @@ const WAIT_FOR_START: Duration = Duration::from_secs(4);
 const WAIT_FOR_VECTOR: Duration = Duration::from_secs(3);
 const LONGEST_QUERY: usize = 8 << 10;
 const LONGEST_EMBEDDED_QUERY: usize = 1000;
-/// The parsers of HTML and PDF recurse.
-const INDEXER_STACK: usize = 32 << 20;
 
 /// The configured collections, indexed in the background for as long as this value lives.
 pub struct Library {
@@ -82,8 +80,7 @@ impl Library {
             let watch = Watch::new(&stacks.roots, &wake);
             Indexer::new(stacks, Cache::open(&index), watch, embedding, report).run(&woken);
         };
-        let builder = thread::Builder::new().name("indexer".into()).stack_size(INDEXER_STACK);
-        builder.spawn(work).map_err(OpenError::Start)?;
+        thread::Builder::new().name("indexer".into()).spawn(work).map_err(OpenError::Start)?;
         Ok(Arc::new(library))
     }
 
@@ -107,14 +104,11 @@ impl Library {
         let query = &query[..query.floor_char_boundary(LONGEST_QUERY)];
         let is_whole = self.started().await;
         let (terms, vector) = match ranking {
-            Ranking::Words => (Analyzer::new().query(query), None),
+            Ranking::Words => (terms::of_query(query), None),
             Ranking::Meaning => (Vec::new(), self.embed(query).await?),
             Ranking::Hybrid => {
                 let warn = |error: &_| tracing::warn!("searching by words alone: {error}");
-                (
-                    Analyzer::new().query(query),
-                    self.embed(query).await.inspect_err(warn).ok().flatten(),
-                )
+                (terms::of_query(query), self.embed(query).await.inspect_err(warn).ok().flatten())
             }
         };
         let search = move |roots: &[&Root], shelves: &[&Shelf]| {

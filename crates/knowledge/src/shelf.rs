@@ -1,13 +1,10 @@
 //! One collection in memory: its documents, and for each term the passages that hold it.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    sync::Arc,
-};
+use std::{collections::BTreeMap, sync::Arc};
 
 use crate::{
     document::Document,
-    terms::{Analyzer, Term},
+    terms::{Analyzer, QuickMap, Term},
 };
 
 /// A document's passages have consecutive numbers, and a later document's are higher.
@@ -23,8 +20,11 @@ pub(crate) struct Posting {
 }
 
 pub(crate) struct Postings {
-    /// In the order of their passages.
+    /// In the order of their passages. Those of removed passages stay until they are half of it, so
+    /// that removing a document does not move all the postings of its common terms.
     pub list: Vec<Posting>,
+    /// How many passages on the shelf hold the term.
+    pub holders: u32,
     /// With `least_length`, bounds the score of any posting.
     pub greatest_count: u16,
     pub least_length: u16,
@@ -47,22 +47,21 @@ impl Analyzed {
             terms.sort_unstable();
             length += terms.len() as u64;
             postings.extend(terms.chunk_by(Term::eq).map(|run| {
-                (
-                    run[0].clone(),
-                    Posting { passage, count: small(run.len()), length: small(terms.len()) },
-                )
+                (run[0], Posting { passage, count: small(run.len()), length: small(terms.len()) })
             }));
         }
         Self { document, postings, length }
     }
 }
 
+/// By the number of their first passage. None is without passages.
+type Documents = BTreeMap<PassageNumber, Arc<Document>>;
+
 #[derive(Default)]
 pub(crate) struct Shelf {
-    /// By the number of their first passage. None is without passages.
-    documents: BTreeMap<PassageNumber, Arc<Document>>,
+    documents: Documents,
     sources: BTreeMap<String, PassageNumber>,
-    terms: HashMap<Term, Postings>,
+    terms: QuickMap<Term, Postings>,
     next: PassageNumber,
     pub passages: u64,
     /// Of all passages together, in terms.
@@ -77,10 +76,15 @@ impl Shelf {
             self.renumber();
         }
         for (term, posting) in postings {
-            let unseen =
-                || Postings { list: Vec::new(), greatest_count: 0, least_length: u16::MAX };
+            let unseen = || Postings {
+                list: Vec::new(),
+                holders: 0,
+                greatest_count: 0,
+                least_length: u16::MAX,
+            };
             let known = self.terms.entry(term).or_insert_with(unseen);
             known.list.push(Posting { passage: self.next + posting.passage, ..posting });
+            known.holders += 1;
             known.greatest_count = known.greatest_count.max(posting.count);
             known.least_length = known.least_length.min(posting.length);
         }
@@ -94,35 +98,34 @@ impl Shelf {
     pub(crate) fn remove(&mut self, Analyzed { document, postings, length }: Analyzed) {
         let Some(first) = self.sources.remove(&document.source) else { return };
         self.documents.remove(&first);
-        let count = document.content.spans.len() as PassageNumber;
         for (term, _) in postings {
-            let Some(Postings { list, .. }) = self.terms.get_mut(&term) else { continue };
-            let before = |number| list.partition_point(|posting| posting.passage < number);
-            list.drain(before(first)..before(first + count));
-            if list.is_empty() {
+            let Some(Postings { list, holders, .. }) = self.terms.get_mut(&term) else { continue };
+            *holders -= 1;
+            if *holders == 0 {
                 self.terms.remove(&term);
+            } else if list.len() > 2 * *holders as usize {
+                list.retain(|posting| locate(&self.documents, posting.passage).is_some());
             }
         }
-        self.passages -= u64::from(count);
+        self.passages -= document.content.spans.len() as u64;
         self.length -= length;
     }
 
     /// Numbers are not used again, so a file that is rewritten for months would run them out.
     fn renumber(&mut self) {
-        let mut analyzer = Analyzer::new();
+        let mut analyzer = Analyzer::default();
         for document in std::mem::take(self).documents.into_values() {
             self.add(Analyzed::new(document, &mut analyzer));
         }
     }
 
-    pub(crate) fn postings(&self, term: &str) -> Option<&Postings> {
+    pub(crate) fn postings(&self, term: &Term) -> Option<&Postings> {
         self.terms.get(term)
     }
 
-    /// The document that holds a passage, and the passage's index in it.
+    /// The document that holds a passage, and the passage's index in it, unless it was removed.
     pub(crate) fn locate(&self, passage: PassageNumber) -> Option<(&Document, usize)> {
-        let (first, document) = self.documents.range(..=passage).next_back()?;
-        Some((document, (passage - first) as usize))
+        locate(&self.documents, passage)
     }
 
     pub(crate) fn document(&self, source: &str) -> Option<&Arc<Document>> {
@@ -140,4 +143,10 @@ impl Shelf {
             numbered.filter_map(|(vector, passage)| Some((passage, &**vector.get()?)))
         })
     }
+}
+
+fn locate(documents: &Documents, passage: PassageNumber) -> Option<(&Document, usize)> {
+    let (first, document) = documents.range(..=passage).next_back()?;
+    let index = (passage - first) as usize;
+    (index < document.content.spans.len()).then_some((document, index))
 }

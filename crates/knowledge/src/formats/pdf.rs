@@ -14,7 +14,7 @@ use std::{
     time::Duration,
 };
 
-use pdf_extract::{Document, PlainTextOutput, output_doc_page};
+use pdf_extract::{Dictionary, Document, Object, PlainTextOutput, output_doc_page};
 
 use super::{LARGEST, TOO_LARGE};
 use crate::{
@@ -101,9 +101,17 @@ fn pages(path: &Path) -> Result<Pages, String> {
         document.decrypt("").map_err(|_| "it is protected by a password")?;
     }
     let (mut pages, mut bytes) = (Vec::new(), 0);
-    for number in document.get_pages().into_keys() {
+    // The extractor walks the whole tree of pages to find each one, so it gets a tree of that page
+    // alone. The page still inherits from its own parents.
+    let (all, tree): (Vec<_>, _) = (document.page_iter().collect(), document.new_object_id());
+    if let Ok(catalog) = document.catalog_mut() {
+        catalog.set("Pages", tree);
+    }
+    for page in all {
+        document
+            .set_object(tree, Dictionary::from_iter([("Kids", Object::Array(vec![page.into()]))]));
         let mut text = String::new();
-        let read = || output_doc_page(&document, &mut PlainTextOutput::new(&mut text), number);
+        let read = || output_doc_page(&document, &mut PlainTextOutput::new(&mut text), 1);
         let is_read = matches!(panic::catch_unwind(AssertUnwindSafe(read)), Ok(Ok(())));
         bytes += text.len();
         if bytes > LARGEST {

@@ -18,15 +18,18 @@ pub(super) fn read(text: &str) -> Result<Content, String> {
     let mut rows = rows(text, separator).peekable();
     let mut out = String::new();
     while let Some(title) = rows.next_if(|row| is_title(row, width)) {
-        out.extend([&line(&[], &title), "\n\n"]);
+        write_line(&mut out, &[], &title);
+        out += "\n\n";
     }
     let header = rows.next().unwrap_or_default();
     if rows.peek().is_none() {
-        out += &line(&[], &header);
+        write_line(&mut out, &[], &header);
     }
     let header: Row = header.iter().map(|name| passages::label(name)).collect();
     for row in rows {
-        out.extend(["- ", &line(&header, &row), "\n"]);
+        out += "- ";
+        write_line(&mut out, &header, &row);
+        out += "\n";
         if out.len() > LARGEST {
             return Err(TOO_LARGE.into());
         }
@@ -44,14 +47,14 @@ fn is_title(row: &Row, width: usize) -> bool {
     filled(row) + corner < width && filled(row) <= (width / 2).max(2)
 }
 
-fn line(header: &[String], row: &Row) -> String {
+fn write_line(out: &mut String, header: &[String], row: &Row) {
     let cells = row.iter().enumerate().filter(|(_, value)| !value.is_empty());
-    let named =
-        cells.map(|(column, value)| match header.get(column).filter(|name| !name.is_empty()) {
-            Some(name) => format!("{name}: {value}"),
-            None => value.clone(),
-        });
-    named.collect::<Vec<_>>().join("; ")
+    for (nth, (column, value)) in cells.enumerate() {
+        let name = header.get(column).map_or("", String::as_str);
+        let (gap, colon) =
+            (if nth == 0 { "" } else { "; " }, if name.is_empty() { "" } else { ": " });
+        out.extend([gap, name, colon, value]);
+    }
 }
 
 /// The rows that are not empty, each cell on one line.

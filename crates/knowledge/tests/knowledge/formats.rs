@@ -141,6 +141,7 @@ async fn what_cannot_be_read_is_named_and_the_rest_go_on() {
         ("docs/logo.png", "lamp"),
     ]);
     folder.write("docs/latin.txt", b"Caf\xe9 lamp");
+    folder.write("docs/latin.csv", b"item,price\nlamp,\x8012\n");
     folder.write("docs/scan.pdf", pdf(&[""]));
     folder.write("docs/torn.pdf", pdf(&["BT /Missing 12 Tf (x) Tj ET", &showing("A tall lamp.")]));
     let library = folder.indexed().await;
@@ -150,7 +151,8 @@ async fn what_cannot_be_read_is_named_and_the_rest_go_on() {
         "docs/broken.docx: it is damaged",
         "docs/broken.pdf: it is not a valid PDF",
         "docs/deep.html: ",
-        "docs/latin.txt: some of its characters could not be read; save it as UTF-8",
+        "docs/latin.csv: it is not text in UTF-8, so it is left out; save it as UTF-8",
+        "docs/latin.txt: it is not text in UTF-8, so it is left out; save it as UTF-8",
         "docs/old.doc: its format is not read; save it as .docx",
         "docs/scan.pdf: it holds no text",
         "docs/torn.pdf: 1 of its 2 pages could not be read",
@@ -161,7 +163,7 @@ async fn what_cannot_be_read_is_named_and_the_rest_go_on() {
         warnings.iter().zip(expected).all(|(w, opening)| w.starts_with(opening)),
         "{warnings:#?}"
     );
-    assert_eq!(find(&library, "lamp").await, ["docs/latin.txt", "docs/torn.pdf"]);
+    assert_eq!(find(&library, "lamp").await, ["docs/torn.pdf"]);
 }
 
 /// The `search` example, which `cargo test` builds, is a program that asks for isolation.

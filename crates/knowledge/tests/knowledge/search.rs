@@ -75,7 +75,7 @@ async fn skipping_passages_never_changes_the_best_ones() {
     library.indexed().await;
 
     // The index must be as exact after edits as when it is new.
-    for n in (0..120).step_by(7) {
+    for n in (0..120).filter(|n| n % 7 != 0) {
         documents[n] = words(40);
         folder.write(&name(n), documents[n].join(" "));
     }
@@ -99,4 +99,13 @@ async fn skipping_passages_never_changes_the_best_ones() {
             assert!((score(&documents, &words, &query) - best).abs() < 1e-4, "{query:?}");
         }
     }
+}
+
+#[tokio::test]
+async fn equal_passages_rank_in_the_order_of_their_files() {
+    let folder = Folder::with(&[]);
+    let names: Vec<_> = (10..50).map(|n| format!("docs/{n}.txt")).collect();
+    names.iter().for_each(|name| folder.write(name, "A hammock."));
+    let found = folder.indexed().await.search("hammock", 99, &[]).await.unwrap();
+    assert_eq!(found.into_iter().map(|passage| passage.source).collect::<Vec<_>>(), names);
 }
