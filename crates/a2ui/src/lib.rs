@@ -9,7 +9,7 @@
 //! ```text
 //! let locale = Locale::system();
 //! let scope = surface.scope(&locale);                // later: Scope::at(&surface, &locale, path)
-//! scope.text(component.get("label"))                 // also value, number, flag and strings
+//! scope.text(component.get("label"))                 // also value, number and flag
 //! for (id, scope) in scope.children(component.get("children")) { /* lists and templates */ }
 //! scope.failed_checks(component)                     // why a button is disabled or a field wrong
 //! let path = scope.pointer(component.get("value"));  // two-way binding: surface.set(&path, new)
@@ -40,6 +40,7 @@ mod link;
 mod lower;
 mod markdown;
 mod message;
+mod order;
 mod pointer;
 mod split;
 mod surface;
@@ -48,14 +49,15 @@ mod views;
 
 pub use canvas::{Canvas, Cited};
 pub use client::{Action, ClientMessage, client_data_model};
-pub use emit::draft::Draft;
-pub use eval::{Format, Locale, Press, Scope, display, matches_pattern};
+pub use emit::{RESERVED_SURFACES, draft::Draft};
+pub use eval::{Format, Locale, Press, Scope, decimals, display, matches_pattern};
 pub use file::{read_file, validate_file};
 pub use invalid::Invalid;
 pub use link::safe_url;
 pub use message::{
     BASIC_CATALOG, Change, Component, MEDIA_TYPE, Message, RICH_CATALOG, Setup, is_media_type,
 };
+pub use order::order;
 pub use split::{size as size_of_json, split};
 pub use surface::{ROOT, Surface};
 pub use validate::validate;

@@ -58,7 +58,8 @@ impl Parts<'_> {
     }
 
     fn metric(&mut self) -> Top {
-        let value = formatted(self.of.get("value"), self.of.get("format"), self.of.get("currency"));
+        let value =
+            formatted(self.of.get("value"), self.of.get("format"), self.of.get("currency"), None);
         let children = [
             self.line("label", "caption"),
             Some(self.layout.add("value", "Text", json!({"text": value, "variant": "h2"}))),
@@ -105,7 +106,13 @@ impl Parts<'_> {
             let heading = json!({"text": label, "variant": "caption", "weight": 1});
             headings.push(self.layout.add(&format!("heading-{at}"), "Text", heading));
             let cell = bound(&pointer::escape(column["key"].as_str().unwrap_or_default()));
-            let cell = json!({"text": formatted(&cell, &column["format"], &column["currency"]), "weight": 1});
+            let text = formatted(
+                &cell,
+                &column["format"],
+                &column["currency"],
+                column["decimals"].as_i64(),
+            );
+            let cell = json!({"text": text, "weight": 1});
             cells.push(self.layout.add(&format!("cell-{at}"), "Text", cell));
         }
         let row_action = self.of.get("rowAction");
@@ -156,9 +163,12 @@ fn plain(text: &Value) -> Value {
 
 /// The basic catalog cannot multiply, and its `formatDate` moves a bare date across time zones, so
 /// bound percentages and dates are shown as they are.
-fn formatted(value: &Value, format: &Value, currency: &Value) -> Value {
+fn formatted(value: &Value, format: &Value, currency: &Value, decimals: Option<i64>) -> Value {
     let is_number = value.is_number() || value.get("path").is_some();
     match Format::of(format) {
+        Format::Number if is_number && decimals.is_some() => {
+            json!({"call": "formatNumber", "args": {"value": value, "decimals": decimals}})
+        }
         Format::Number if is_number => json!({"call": "formatNumber", "args": {"value": value}}),
         Format::Currency if is_number => {
             let currency = currency.as_str().unwrap_or("USD");

@@ -1,5 +1,6 @@
 //! Edits a string by grapheme, and wraps it so that every character of it can be seen.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -24,9 +25,11 @@ pub struct Editor {
     text: String,
     /// A byte offset.
     caret: usize,
-    /// What was last asked of `rows`, which the keys and clicks that go by position refer to.
+    /// What was last asked of `wrap`, which rows and columns refer to.
     width: Option<usize>,
-    pub(crate) is_obscured: bool,
+    /// The byte offset of each row but the first.
+    breaks: Vec<usize>,
+    is_obscured: bool,
 }
 
 impl Editor {
@@ -36,7 +39,13 @@ impl Editor {
 
     /// Replaces the text, and puts the caret at its end.
     pub fn set_text(&mut self, text: &str) {
-        (self.text, self.caret) = (text.to_owned(), text.len());
+        self.replace(0..self.text.len(), text);
+    }
+
+    pub(crate) fn obscure(&mut self, is_obscured: bool) {
+        if std::mem::replace(&mut self.is_obscured, is_obscured) != is_obscured {
+            self.wrap_from(0, std::iter::empty());
+        }
     }
 
     /// Inserts at the caret, as [`text::pasted`] would keep it.
@@ -83,108 +92,118 @@ impl Editor {
         true
     }
 
-    /// The text as it may be drawn in `width` cells, and the caret's column and row in that.
-    pub fn rows(&mut self, width: usize) -> (Vec<String>, (usize, usize)) {
-        self.width = Some(width);
-        let rows = self.wrapped();
-        (rows.lines().collect(), rows.position(self.caret))
+    /// Wraps the text to `width` cells, and returns how many rows it has.
+    pub fn wrap(&mut self, width: usize) -> usize {
+        if self.width.replace(width) != Some(width) {
+            self.wrap_from(0, std::iter::empty());
+        }
+        self.breaks.len() + 1
     }
 
-    /// Puts the caret at a column and row of the last [`rows`](Self::rows), or else at the end.
+    /// A row as it may be drawn.
+    pub fn row(&self, y: usize) -> String {
+        self.glyphs(y).map(|(_, shown)| shown).collect()
+    }
+
+    /// The caret's column and row.
+    pub fn caret(&self) -> (usize, usize) {
+        let y = self.row_at(self.caret);
+        let before = self.glyphs(y).take_while(|(at, _)| *at < self.caret);
+        (before.map(|(_, shown)| text::width(&shown)).sum(), y)
+    }
+
+    /// Puts the caret at a column and row, or else at the end.
     pub fn click(&mut self, column: usize, row: usize) {
-        self.caret = self.wrapped().offset(column, row).unwrap_or(self.text.len());
-    }
-
-    fn wrapped(&self) -> Rows {
-        Rows::new(&self.text, self.width.unwrap_or(usize::MAX), self.is_obscured)
+        self.caret = self.offset(column, row).unwrap_or(self.text.len());
     }
 
     fn move_by_row(&mut self, by: isize) -> bool {
-        let rows = self.wrapped();
-        let (x, y) = rows.position(self.caret);
-        let offset = y.checked_add_signed(by).and_then(|y| rows.offset(x, y));
+        let (x, y) = self.caret();
+        let offset = y.checked_add_signed(by).and_then(|y| self.offset(x, y));
         self.caret = offset.unwrap_or(self.caret);
         offset.is_some()
     }
 
-    fn replace(&mut self, range: Range<usize>, with: &str) {
-        self.caret = range.start + with.len();
-        self.text.replace_range(range, with);
-    }
-}
-
-/// A grapheme as it is drawn, and its byte offset in the value.
-struct Glyph {
-    offset: usize,
-    shown: String,
-}
-
-/// A value wrapped to a width. Every line ends in a blank glyph for the caret to stand on.
-struct Rows(Vec<Vec<Glyph>>);
-
-impl Rows {
-    fn new(value: &str, width: usize, is_obscured: bool) -> Self {
-        let mut rows = Vec::new();
-        let mut start = 0;
-        for line in value.split('\n') {
-            let glyph =
-                |(at, grapheme)| Glyph { offset: start + at, shown: show(grapheme, is_obscured) };
-            let end = Glyph { offset: start + line.len(), shown: " ".into() };
-            let glyphs = line.grapheme_indices(true).map(glyph).chain([end]);
-            wrap(glyphs, width, &mut rows);
-            start += line.len() + 1;
-        }
-        Self(rows)
-    }
-
-    fn lines(&self) -> impl Iterator<Item = String> {
-        self.0.iter().map(|row| row.iter().map(|glyph| glyph.shown.as_str()).collect())
-    }
-
-    /// The column and row of a byte offset.
-    fn position(&self, offset: usize) -> (usize, usize) {
-        let y = self.0.partition_point(|row| row[0].offset <= offset).saturating_sub(1);
-        let before = self.0.get(y).into_iter().flatten().take_while(|it| it.offset < offset);
-        (before.map(|glyph| text::width(&glyph.shown)).sum(), y)
-    }
-
     /// The byte offset nearest to a column of a row.
     fn offset(&self, x: usize, y: usize) -> Option<usize> {
-        let row = self.0.get(y)?;
         let mut used = 0;
-        let under = row.iter().find(|glyph| {
-            used += text::width(&glyph.shown);
-            used > x
+        let up_to_x = self.glyphs(y).take_while(|(_, shown)| {
+            let left = used;
+            used += text::width(shown);
+            left <= x
         });
-        under.or(row.last()).map(|glyph| glyph.offset)
+        up_to_x.last().map(|(at, _)| at)
     }
-}
 
-/// Unlike prose, a value keeps its spaces in sight, so they take room at the end of a row too.
-fn wrap(glyphs: impl Iterator<Item = Glyph>, width: usize, rows: &mut Vec<Vec<Glyph>>) {
-    let (mut row, mut used) = (Vec::<Glyph>::new(), 0);
-    for glyph in glyphs {
-        let size = text::width(&glyph.shown);
-        while used + size > width && !row.is_empty() {
-            let word = row.iter().rposition(|it| it.shown == " ").map_or(row.len(), |at| at + 1);
-            let carried = row.split_off(word);
-            used = carried.iter().map(|it| text::width(&it.shown)).sum();
-            rows.push(std::mem::replace(&mut row, carried));
+    fn replace(&mut self, range: Range<usize>, with: &str) {
+        let end = range.start + with.len();
+        // The edit may join the grapheme before it, and a row's end depends on the next two rows.
+        let first = self.row_at(range.start).saturating_sub(3);
+        let later =
+            self.breaks.split_off(self.breaks.partition_point(|&at| at < range.end).max(first));
+        self.text.replace_range(range.clone(), with);
+        self.caret = end;
+        self.wrap_from(first, later.into_iter().map(|at| at - range.end + end));
+    }
+
+    /// Wraps from row `y` on, until it reaches one of the `known` breaks, from which they all hold.
+    fn wrap_from(&mut self, y: usize, known: impl Iterator<Item = usize>) {
+        self.breaks.truncate(y);
+        let mut known = known.peekable();
+        while let Some(next) = self.end_of_row(self.breaks.last().copied().unwrap_or(0)) {
+            while known.next_if(|&at| at < next).is_some() {}
+            if known.peek() == Some(&next) {
+                return self.breaks.extend(known);
+            }
+            self.breaks.push(next);
         }
-        used += size;
-        row.push(glyph);
     }
-    rows.push(row);
+
+    /// `None` for the last row. Unlike prose, a value keeps its spaces in sight, so they take room
+    /// at the end of a row too.
+    fn end_of_row(&self, start: usize) -> Option<usize> {
+        let (mut used, mut word) = (0, None);
+        for (at, shown) in self.glyphs_from(start) {
+            used += text::width(&shown);
+            if at > start && self.width.is_some_and(|width| used > width) {
+                return word.or(Some(at));
+            }
+            match self.text.as_bytes().get(at)? {
+                b'\n' => return Some(at + 1),
+                b' ' if shown == " " => word = Some(at + 1),
+                _ => {}
+            }
+        }
+        None
+    }
+
+    fn row_at(&self, offset: usize) -> usize {
+        self.breaks.partition_point(|&at| at <= offset)
+    }
+
+    fn glyphs(&self, y: usize) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
+        let start = y.checked_sub(1).map_or(Some(&0), |above| self.breaks.get(above));
+        let glyphs = start.into_iter().flat_map(|&start| self.glyphs_from(start));
+        glyphs.take_while(move |(at, _)| self.breaks.get(y).is_none_or(|end| at < end))
+    }
+
+    /// Each grapheme's offset, and how it is drawn. A line ends in a blank for the caret to stand on.
+    fn glyphs_from(&self, start: usize) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
+        let rest = &self.text[start..];
+        let graphemes = text::graphemes(rest).chain([(rest.len(), "\n")]);
+        graphemes.map(move |(at, grapheme)| (start + at, show(grapheme, self.is_obscured)))
+    }
 }
 
-fn show(grapheme: &str, is_obscured: bool) -> String {
-    if is_obscured {
-        "•".into()
-    } else if grapheme == "\t" {
-        "⇥   ".into()
-    } else if text::width(grapheme) == 0 || (grapheme.len() > 1 && INVISIBLE.is_match(grapheme)) {
-        grapheme.escape_default().collect()
-    } else {
-        text::clean(grapheme).into_owned()
+fn show(grapheme: &str, is_obscured: bool) -> Cow<'_, str> {
+    match grapheme.as_bytes() {
+        b"\n" => " ".into(),
+        _ if is_obscured => "•".into(),
+        [b' '..=b'~'] => grapheme.into(),
+        b"\t" => "⇥   ".into(),
+        _ if text::width(grapheme) == 0 || INVISIBLE.is_match(grapheme) => {
+            grapheme.escape_default().collect()
+        }
+        _ => text::clean(grapheme),
     }
 }

@@ -1,5 +1,7 @@
 //! Colours source code with the theme's styles.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use ratatui::style::Style;
@@ -12,21 +14,47 @@ use crate::{Theme, text};
 /// Grammars are slow and backtrack, so what is past these sizes stays uncoloured.
 pub(crate) const MAX_BYTES: usize = 16 * 1024;
 const MAX_LINE_BYTES: usize = 500;
+const MAX_KEPT_BLOCKS: usize = 256;
 
 static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(SyntaxSet::load_defaults_nonewlines);
+
+/// By language and code, since a block is laid out again at each width and each edit of its card.
+type Kept = HashMap<[String; 2], (Theme, Vec<Line<'static>>)>;
+
+thread_local! {
+    static KEPT: RefCell<Kept> = RefCell::default();
+}
 
 /// Cleans `code` and returns its lines, unwrapped. An unknown language gives plain lines.
 pub(crate) fn lines(code: &str, language: &str, theme: &Theme) -> Vec<Line<'static>> {
     let code = text::clean(code);
-    let mut highlighter = Highlighter::new(language, theme);
-    let mut read = 0;
-    let color = |line: &str| {
-        read += line.len();
-        let affordable = read <= MAX_BYTES && line.len() <= MAX_LINE_BYTES;
-        let colored = highlighter.as_mut().filter(|_| affordable).and_then(|it| it.line(line));
-        colored.unwrap_or_else(|| Line::from(line.to_owned()))
-    };
-    code.lines().map(color).collect()
+    let mut lines = colored(&code[..code.floor_char_boundary(MAX_BYTES)], language, theme);
+    if code.len() > MAX_BYTES {
+        lines.pop();
+    }
+    lines.extend(code.lines().skip(lines.len()).map(|line| Line::from(line.to_owned())));
+    lines
+}
+
+/// No lines for an unknown language.
+fn colored(code: &str, language: &str, theme: &Theme) -> Vec<Line<'static>> {
+    let Some(mut highlighter) = Highlighter::new(language, theme) else { return Vec::new() };
+    let key = [language, code].map(str::to_owned);
+    KEPT.with_borrow_mut(|kept| {
+        if let Some((_, lines)) = kept.get(&key).filter(|(its, _)| its == theme) {
+            return lines.clone();
+        }
+        let color = |line: &str| {
+            let colored = (line.len() <= MAX_LINE_BYTES).then(|| highlighter.line(line)).flatten();
+            colored.unwrap_or_else(|| Line::from(line.to_owned()))
+        };
+        let lines: Vec<_> = code.lines().map(color).collect();
+        if kept.len() == MAX_KEPT_BLOCKS {
+            kept.clear();
+        }
+        kept.insert(key, (*theme, lines.clone()));
+        lines
+    })
 }
 
 struct Highlighter {

@@ -48,8 +48,8 @@ impl Host {
 /// Something that a card needs its application to do.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Effect {
-    /// Send this A2UI message, with `data_model` as `metadata.a2uiClientDataModel`.
-    Action { message: Value, data_model: Option<Value> },
+    /// Send this A2UI `action` message.
+    Action(Value),
     /// Send this A2UI `error` message. A card reports each fault once.
     Error(Value),
     /// The person asked to open this http, https or mailto URL: see [`open_url`].

@@ -24,7 +24,7 @@
 //! card.surface();  card.set_value(path, value)   // the a2ui surface, with what was entered
 //!
 //! for effect in card.take_effects() {   // after any of the above, height and draw included
-//!     Effect::Action { message, data_model }  // send; data_model is a2uiClientDataModel
+//!     Effect::Action(message)                 // send, with a2ui::client_data_model
 //!     Effect::Error(message)                  // send: an A2UI error message, once for each fault
 //!     Effect::OpenUrl(url)                    // open_url(&url)
 //!     Effect::LoadImage(url)                  // card.set_image(&url, media::fetch(url).await)
@@ -56,4 +56,3 @@ pub use editor::Editor;
 pub use host::{Effect, Host, open_url};
 pub use screen::Screen;
 pub use theme::Theme;
-pub use url::Url;

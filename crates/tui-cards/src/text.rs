@@ -31,7 +31,12 @@ pub fn pasted(text: &str) -> String {
 /// Text as it may be drawn: no escape sequence, no control but `\n`, tabs as spaces, and no
 /// double-line box characters, which belong to the confirmation frame alone.
 pub fn clean(text: &str) -> Cow<'_, str> {
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n')) {
+    let stays = |next: char| match next {
+        ' '..='~' | '\n' => true,
+        '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '═'..='╬' => false,
+        _ => !next.is_control(),
+    };
+    if text.chars().all(stays) {
         return Cow::Borrowed(text);
     }
     let text: String = pasted(text).chars().map(single_line).collect();
@@ -69,7 +74,7 @@ pub fn width(text: &str) -> usize {
     if text.is_ascii() {
         return text.bytes().filter(|byte| !byte.is_ascii_control()).count();
     }
-    text.graphemes(true).map(grapheme_width).sum()
+    graphemes(text).map(|(_, grapheme)| grapheme_width(grapheme)).sum()
 }
 
 /// [`width`] of a styled line.
@@ -77,8 +82,26 @@ pub fn line_width(line: &Line) -> usize {
     line.spans.iter().map(|span| width(&span.content)).sum()
 }
 
+/// Each grapheme and its offset, with CR and LF apart. ASCII needs no look at Unicode's tables.
+pub(crate) fn graphemes(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let rest = &text[at..];
+        let grapheme = match rest.as_bytes() {
+            [_] | [..0x80, ..0x80, ..] => &rest[..1],
+            _ => rest.graphemes(true).next()?,
+        };
+        at += grapheme.len();
+        Some((at - grapheme.len(), grapheme))
+    })
+}
+
 fn grapheme_width(grapheme: &str) -> usize {
-    if grapheme.contains(char::is_control) { 0 } else { grapheme.cell_width().into() }
+    match grapheme.as_bytes() {
+        [b' '..=b'~'] => 1,
+        _ if grapheme.contains(char::is_control) => 0,
+        _ => grapheme.cell_width().into(),
+    }
 }
 
 /// Cuts one line of clean text to `cells`, ending it with `…` if anything was lost.
@@ -92,7 +115,7 @@ pub fn truncate(text: &str, cells: usize) -> Cow<'_, str> {
 /// The longest start of `text` that fits in `cells`.
 pub(crate) fn clip(text: &str, cells: usize) -> &str {
     let mut used = 0;
-    let cut = text.grapheme_indices(true).find(|(_, grapheme)| {
+    let cut = graphemes(text).find(|(_, grapheme)| {
         used += grapheme_width(grapheme);
         used > cells
     });
@@ -142,11 +165,12 @@ pub fn breaks(line: &str, cells: usize) -> Vec<Range<usize>> {
     // The last place where this row could end, and the cells used up to there.
     let mut chance = None;
     let (mut has_word, mut may_break) = (false, false);
-    for (at, grapheme) in line.grapheme_indices(true) {
+    for (at, grapheme) in graphemes(line) {
         let size = grapheme_width(grapheme);
         if grapheme != " " {
-            if has_word && (may_break || size > 1) && !"、。，．！？）」".contains(grapheme)
-            {
+            let may_start =
+                if size > 1 { !"、。，．！？）」".contains(grapheme) } else { may_break };
+            if has_word && may_start {
                 chance = Some((at, used));
             }
             while used + size > cells && at > start {

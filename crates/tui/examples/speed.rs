@@ -1,11 +1,11 @@
-//! Measures a frame as the conversation grows, and a key press while a reply streams.
+//! Measures a frame as the conversation and a reply grow, and a key press under load.
 //!
 //! A frame is the layout, the comparison with the last frame, and the bytes for the terminal.
 
 use std::io::{self, Sink};
 use std::time::Instant;
 
-use crossterm::event::{Event, KeyCode};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use protocol::extensions::ACTIVITY_URI;
 use protocol::{AgentCard, StreamResponse};
 use ratatui::backend::CrosstermBackend;
@@ -71,20 +71,43 @@ fn main() -> Outcome<()> {
         let times = Bench::with_entries(size)?.frames(|app| app.fold(word.clone()))?;
         Ok(json!({ "size": size, "value": times[FRAMES / 2] }))
     };
-    let (small, large) = (frame(1_000)?, frame(10_000)?);
-    println!(
-        "{}",
-        json!({ "row": "TUI frame, by entries", "unit": "µs", "small": small, "large": large })
-    );
+    growth("TUI frame, by entries", frame(1_000)?, frame(10_000)?);
+
+    let line = chunk("let total = price * 2;\n")?;
+    let code_frame = |size: usize| -> Outcome<Value> {
+        let mut bench = Bench::with_entries(1)?;
+        bench.app.input(Event::Key(KeyEvent::new(KeyCode::Char('r'), KeyModifiers::CONTROL)));
+        bench.app.fold(chunk(&format!("```rust\n{}", "let total = price * 2;\n".repeat(size)))?);
+        let times = bench.frames(|app| app.fold(line.clone()))?;
+        Ok(json!({ "size": size, "value": times[FRAMES / 2] }))
+    };
+    growth("TUI frame, by lines of a growing code block", code_frame(300)?, code_frame(3_000)?);
+
+    let mut bench = Bench::with_entries(1)?;
+    bench.app.input(Event::Paste(SENTENCE.repeat(1_000_000 / SENTENCE.len())));
+    bench.frames(|_| {})?;
+    key_press("in a draft of 1 MB", &bench.frames(type_a_letter)?);
 
     let mut bench = Bench::with_entries(10_000)?;
     bench.app.fold(chunk(&SENTENCE.repeat(1_000))?);
     bench.frames(|_| {})?;
     let times = bench.frames(|app| {
         app.fold(word.clone());
-        app.input(Event::Key(KeyCode::Char('a').into()));
+        type_a_letter(app);
     })?;
-    let row = "TUI key press to frame while a reply streams, 99th percentile";
-    println!("{}", json!({ "row": row, "unit": "ms", "value": times[FRAMES * 99 / 100] / 1e3 }));
+    key_press("while a reply streams", &times);
     Ok(())
+}
+
+fn type_a_letter(app: &mut App) {
+    app.input(Event::Key(KeyCode::Char('a').into()));
+}
+
+fn growth(row: &str, small: Value, large: Value) {
+    println!("{}", json!({ "row": row, "unit": "µs", "small": small, "large": large }));
+}
+
+fn key_press(when: &str, times: &[f64]) {
+    let row = format!("TUI key press to frame {when}, 99th percentile");
+    println!("{}", json!({ "row": row, "unit": "ms", "value": times[FRAMES * 99 / 100] / 1e3 }));
 }

@@ -13,7 +13,7 @@ use crate::validate::tree::Progress;
 use crate::{Canvas, Message, file};
 
 /// The prefixes of the server's confirmations, questions and tool forms.
-const RESERVED_SURFACES: [&str; 3] = [RESERVED, "question-", "form-"];
+pub const RESERVED_SURFACES: [&str; 3] = [RESERVED, "question-", "form-"];
 const MAX_ID_BYTES: usize = 256;
 
 /// Reads the raw arguments of a call, and returns the messages to publish or why none may be.

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use jsonschema::{PatternOptions, Validator};
-use serde_json::{Value, json};
+use fancy_regex::{Regex, RegexBuilder};
+use serde_json::Value;
 
 use super::coerce::{is_truthy, to_number, to_string};
 use super::locale::Digits;
@@ -96,20 +96,17 @@ pub(super) fn call(name: &str, args: &Arguments<'_>, locale: &Locale) -> Option<
 /// The work is bounded whatever the pattern: one that backtracks too long does not match.
 pub fn matches_pattern(pattern: &str, text: &str) -> Option<bool> {
     thread_local! {
-        static COMPILED: RefCell<HashMap<String, Option<Validator>>> = RefCell::default();
+        static COMPILED: RefCell<HashMap<String, Option<Regex>>> = RefCell::default();
     }
     COMPILED.with_borrow_mut(|compiled| {
         if compiled.len() >= MAX_CACHED_PATTERNS && !compiled.contains_key(pattern) {
             compiled.clear();
         }
-        // JSON Schema's `pattern` is JavaScript's dialect, in which `\d` and `\w` are ASCII.
-        let validator = compiled.entry(pattern.to_owned()).or_insert_with(|| {
-            let engine = PatternOptions::fancy_regex().backtrack_limit(MAX_BACKTRACKS);
-            jsonschema::options()
-                .with_pattern_options(engine)
-                .build(&json!({"pattern": pattern}))
-                .ok()
+        let regex = compiled.entry(pattern.to_owned()).or_insert_with(|| {
+            // In JavaScript's dialect, `\d` and `\w` are ASCII.
+            let translated = jsonschema_regex::to_rust_regex(pattern).ok()?;
+            RegexBuilder::new(&translated).backtrack_limit(MAX_BACKTRACKS).build().ok()
         });
-        Some(validator.as_ref()?.is_valid(&text.into()))
+        Some(regex.as_ref()?.is_match(text).unwrap_or(false))
     })
 }

@@ -75,14 +75,32 @@ impl Locale {
         &self.zone
     }
 
-    /// Writes a table cell, a metric or a chart's value. One that does not fit its format is
-    /// written as it is.
+    /// Writes a metric or a chart's value. One that does not fit its format is written as it is.
     pub fn format(&self, value: &Value, format: Format, currency: Option<&str>) -> String {
-        self.try_format(value, format, currency.unwrap_or("USD")).unwrap_or_else(|| display(value))
+        self.format_cell(value, format, currency, 0)
     }
 
-    fn try_format(&self, value: &Value, format: Format, currency: &str) -> Option<String> {
-        let digits = Digits { decimals: None, grouping: true };
+    /// Like [`format`](Self::format), but a `number` has the [`decimals`] of its column.
+    pub fn format_cell(
+        &self,
+        value: &Value,
+        format: Format,
+        currency: Option<&str>,
+        decimals: i16,
+    ) -> String {
+        let decimals = Some(decimals).filter(|&decimals| decimals > 0 && format == Format::Number);
+        let digits = Digits { decimals, grouping: true };
+        self.try_format(value, format, currency.unwrap_or("USD"), digits)
+            .unwrap_or_else(|| display(value))
+    }
+
+    fn try_format(
+        &self,
+        value: &Value,
+        format: Format,
+        currency: &str,
+        digits: Digits,
+    ) -> Option<String> {
         match format {
             Format::Text => None,
             Format::Number => self.decimal(value.as_f64()?, digits),
@@ -143,6 +161,12 @@ impl Locale {
             PluralCategory::Other => "other",
         })
     }
+}
+
+/// The decimals that a table writes each `number` of a column with: as many as the longest has.
+pub fn decimals<'a>(cells: impl Iterator<Item = &'a Value>) -> i16 {
+    let numbers = cells.filter(|cell| cell.is_f64()).filter_map(|cell| trimmed(cell.as_f64()?, 3));
+    numbers.map(|number| -number.absolute.magnitude_range().start()).max().unwrap_or(0)
 }
 
 /// Rounds to at most `decimals`, with no zeros at the end.

@@ -9,5 +9,5 @@ mod scope;
 
 pub use coerce::display;
 pub use functions::matches_pattern;
-pub use locale::{Format, Locale};
+pub use locale::{Format, Locale, decimals};
 pub use scope::{Press, Scope};

@@ -44,10 +44,6 @@ impl<'a> Scope<'a> {
         self.surface
     }
 
-    pub fn locale(&self) -> &'a Locale {
-        self.locale
-    }
-
     /// `/`, or the item's path such as `/rows/3`. With a component's id, it names one instance.
     pub fn path(&self) -> &str {
         &self.path
@@ -79,15 +75,6 @@ impl<'a> Scope<'a> {
 
     pub fn flag(&self, property: &Value) -> bool {
         self.value(property).is_some_and(|value| is_truthy(&value))
-    }
-
-    /// A property as a list of strings, such as a ChoicePicker's selection.
-    pub fn strings(&self, property: &Value) -> Vec<String> {
-        match self.value(property).as_deref() {
-            Some(Value::Array(items)) => items.iter().map(display).collect(),
-            Some(Value::String(single)) if !single.is_empty() => vec![single.clone()],
-            _ => Vec::new(),
-        }
     }
 
     /// The scope of one item of the array that a property is bound to, such as a table's row.

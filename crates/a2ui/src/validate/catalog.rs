@@ -211,8 +211,9 @@ impl Node {
     }
 
     fn validator(self) -> Validator {
-        let options = jsonschema::draft202012::options().should_validate_formats(true);
-        options.build(self.schema).expect("an embedded schema is valid")
+        // The leaves mean the same in draft 7, which asserts formats unasked. Asking, through
+        // `options()`, would compile a second copy of the generic validator into this crate.
+        jsonschema::draft7::new(self.schema).expect("an embedded schema is valid")
     }
 
     /// An object schema with its `allOf` parts merged, a component's own properties first.

@@ -3,11 +3,12 @@
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::rows::{Column, Rows, quantity};
+use super::rows::{Column, Rows};
 use super::table::{grouped, project};
 use super::{Options, Sheet};
 use crate::invalid::{Invalid, clipped, invalid, quoted};
 use crate::layout::{bound, humanize};
+use crate::order::quantity;
 use crate::{Format, Locale, display};
 
 const MAX_POINTS: usize = 4_000;

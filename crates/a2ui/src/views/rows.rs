@@ -1,7 +1,5 @@
 //! Any tool result as rows and columns, with a sensible format for each column.
 
-use std::cmp::Ordering;
-
 use indexmap::{IndexMap, IndexSet};
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -9,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::invalid::{Invalid, invalid, listed, quoted};
 use crate::layout::{humanize, words};
+use crate::order::{order, quantity};
 use crate::{Format, display, pointer};
 
 /// The last word of a key whose numbers name things, and so are neither grouped nor plotted.
@@ -163,16 +162,12 @@ impl<'a> Rows<'a> {
     }
 
     /// Sorts by `key`, or by `-key` from the largest. Rows without a value go last.
-    pub(super) fn sort(&mut self, order: &str) -> Result<(), Invalid> {
-        let descending = order.strip_prefix('-');
-        let key = self.named(descending.unwrap_or(order))?.key;
-        self.rows.sort_by(|left, right| {
-            match [left, right].map(|row| row.get(&key).filter(|value| !value.is_null())) {
-                [Some(left), Some(right)] if descending.is_some() => compare(right, left),
-                [Some(left), Some(right)] => compare(left, right),
-                [left, right] => right.is_some().cmp(&left.is_some()),
-            }
-        });
+    pub(super) fn sort(&mut self, by: &str) -> Result<(), Invalid> {
+        let descending = by.strip_prefix('-');
+        let key = self.named(descending.unwrap_or(by))?.key;
+        let cells = self.rows.iter().map(|row| row.get(&key).copied().unwrap_or(&Value::Null));
+        let sorted = order(cells, descending.is_some());
+        self.rows = sorted.into_iter().map(|index| std::mem::take(&mut self.rows[index])).collect();
         Ok(())
     }
 }
@@ -185,22 +180,6 @@ impl Column {
 
     pub(super) fn label(&self) -> String {
         humanize(&self.key)
-    }
-}
-
-/// A number, or text that is one.
-pub(super) fn quantity(value: &Value) -> Option<f64> {
-    value
-        .as_f64()
-        .or_else(|| value.as_str()?.trim().parse().ok())
-        .filter(|number| number.is_finite())
-}
-
-fn compare(left: &Value, right: &Value) -> Ordering {
-    match (quantity(left), quantity(right)) {
-        (Some(left), Some(right)) => left.total_cmp(&right),
-        (None, None) => display(left).cmp(&display(right)),
-        (left, right) => right.is_some().cmp(&left.is_some()),
     }
 }
 

@@ -6,10 +6,11 @@ use super::rows::{Column, Rows};
 use super::{Options, Sheet};
 use crate::invalid::{Invalid, clipped};
 use crate::layout::{bound, event};
+use crate::lower::lower;
 use crate::markdown::literal;
 use crate::split::size;
 use crate::validate::tree::MAX_NODES;
-use crate::{Format, Locale, display};
+use crate::{Component, Format, Locale, decimals, display};
 
 pub(super) const MAX_ROWS: usize = 10_000;
 const MAX_COLUMNS: usize = 24;
@@ -42,6 +43,11 @@ pub(super) fn draw(sheet: &mut Sheet, rows: &Rows<'_>, options: &Options) -> Res
     sheet.notes.extend(cuts.iter().map(|cut| format!("cut to {cut}")));
 
     let mut described: Vec<_> = columns.iter().map(describe).collect();
+    // A rich renderer finds a column's decimals itself. A basic one sees each cell alone.
+    for (column, described) in columns.iter().zip(&mut described).filter(|_| !sheet.rich) {
+        let shared = shared_decimals(&records, column);
+        described["decimals"] = (shared > 0).then_some(shared).into();
+    }
     let nodes_per_row = 1 + columns.len() + if options.row_action.is_some() { 2 } else { 0 };
     if !sheet.rich && records.len() * nodes_per_row > BASIC_NODES {
         described = vec![join_cells(&mut records, &columns)];
@@ -50,10 +56,21 @@ pub(super) fn draw(sheet: &mut Sheet, rows: &Rows<'_>, options: &Options) -> Res
         |label| json!({"label": label, "action": event("select_row", json!({"row": bound(".")}))}),
     );
     sheet.data.insert("rows".into(), records.into());
-    sheet.add("table", "DataTable", json!({
-        "title": options.title, "rows": bound("/rows"), "columns": described, "caption": caption, "rowAction": row_action,
-    }));
+    let table = Component::new(
+        "table",
+        "DataTable",
+        json!({
+            "title": options.title, "rows": bound("/rows"), "columns": described, "caption": caption, "rowAction": row_action,
+        }),
+    );
+    sheet.children.push(table.id.clone());
+    sheet.layout.components.extend(if sheet.rich { vec![table] } else { lower(table) });
     Ok(())
+}
+
+fn shared_decimals(records: &[Value], column: &Column) -> i16 {
+    let slot = column.slot();
+    decimals(records.iter().map(|record| &record[&slot]))
 }
 
 pub(super) fn grouped(count: usize) -> String {
@@ -82,24 +99,31 @@ pub(super) fn project(
     rich: bool,
 ) -> Vec<Value> {
     let locale = Locale::default();
-    let is_written_here = |column: &Column| {
+    let most = limit.unwrap_or(MAX_ROWS).min(MAX_ROWS);
+    // Gives the decimals to write them with.
+    let written_here = |column: &Column| {
         let numbers = || rows.values(&column.key).filter(|value| value.is_number()).count();
-        !rich
+        let is_written = !rich
             && column.format.is_numeric()
-            && (column.format == Format::Percent || numbers() < rows.rows.len())
+            && (column.format == Format::Percent || numbers() < rows.rows.len());
+        let shown = rows.rows.iter().take(most).filter_map(|row| row.get(&column.key).copied());
+        is_written.then(|| decimals(shown))
     };
     let plan: Vec<_> = columns
         .iter()
-        .map(|column| (column.clone(), column.slot(), is_written_here(column)))
+        .map(|column| (column.clone(), column.slot(), written_here(column)))
         .collect();
     let mut bytes = 0;
-    let records = (rows.rows.iter().take(limit.unwrap_or(MAX_ROWS).min(MAX_ROWS)))
+    let records = (rows.rows.iter().take(most))
         .map(|row| {
-            let cells = plan.iter().filter_map(|(column, slot, is_written)| {
+            let cells = plan.iter().filter_map(|(column, slot, written)| {
                 let text = match *row.get(&column.key)? {
-                    value if *is_written => {
-                        locale.format(value, column.format, column.currency.as_deref())
-                    }
+                    value if let Some(decimals) = *written => locale.format_cell(
+                        value,
+                        column.format,
+                        column.currency.as_deref(),
+                        decimals,
+                    ),
                     value @ (Value::Null | Value::Bool(_) | Value::Number(_)) => {
                         return Some((slot.clone(), value.clone()));
                     }
@@ -116,7 +140,8 @@ pub(super) fn project(
             bytes <= MAX_BYTES
         })
         .collect();
-    for (column, _) in columns.iter_mut().zip(&plan).filter(|(_, (.., is_written))| *is_written) {
+    for (column, _) in columns.iter_mut().zip(&plan).filter(|(_, (.., written))| written.is_some())
+    {
         column.format = Format::Text;
     }
     records
@@ -124,9 +149,21 @@ pub(super) fn project(
 
 /// Makes each row one line of text, for a basic table that would be too many nodes as a grid.
 fn join_cells(records: &mut [Value], columns: &[Column]) -> Value {
-    let slots: Vec<_> = columns.iter().map(Column::slot).collect();
+    let locale = Locale::default();
+    let plan: Vec<_> =
+        columns.iter().map(|it| (it, it.slot(), shared_decimals(records, it))).collect();
     for record in records {
-        let cells: Vec<_> = slots.iter().map(|slot| display(&record[slot])).collect();
+        let cell =
+            |(column, slot, decimals): &(&Column, String, i16)| match column.format.is_numeric() {
+                true => locale.format_cell(
+                    &record[slot],
+                    column.format,
+                    column.currency.as_deref(),
+                    *decimals,
+                ),
+                false => display(&record[slot]),
+            };
+        let cells: Vec<_> = plan.iter().map(cell).collect();
         *record = json!({"cells": cells.join(" · ")});
     }
     json!({"key": "cells", "label": columns.iter().map(Column::label).collect::<Vec<_>>().join(" · ")})

@@ -83,6 +83,29 @@ fn a_basic_table_keeps_text_as_text_and_gaps_as_gaps() {
 }
 
 #[test]
+fn the_numbers_of_a_basic_column_share_their_decimals() {
+    let rows = json!([{"price": 12.5, "fee": 1.5, "n": 2}, {"price": 12.75, "n": 3.0}, {"price": 1000, "fee": 0.25, "n": 4}]);
+    let surface = shown(json!({"view": "table", "columns": ["price", "fee", "n"]}), rows, false);
+    assert_eq!(
+        texts(&surface)[3..],
+        ["12.50", "1.50", "2", "12.75", "", "3", "1,000.00", "0.25", "4"]
+    );
+
+    let wide = |at: usize| json!({"a": at as f64 / 4.0, "b": "x", "c": "y", "d": "z"});
+    let joined = shown(json!({"view": "table"}), (0..10_000).map(wide).collect(), false);
+    assert_eq!(joined.get("/rows/2/cells"), Some(&json!("0.50 · x · y · z")));
+}
+
+#[test]
+fn rows_sort_as_a_renderer_sorts_them() {
+    let rows = json!([{"k": "b10"}, {"k": null}, {"k": "B9"}, {"k": "10"}, {"k": 9.5}]);
+    let sorted = |by: &str| shown(json!({"view": "table", "sort": by}), rows.clone(), true);
+    let expected = |keys: Value| keys.as_array().unwrap().iter().map(|k| json!({"k": k})).collect();
+    assert_eq!(sorted("k").get("/rows"), Some(&expected(json!([9.5, "10", "B9", "b10", null]))));
+    assert_eq!(sorted("-k").get("/rows"), Some(&expected(json!(["b10", "B9", "10", 9.5, null]))));
+}
+
+#[test]
 fn a_chart_sums_what_shares_a_label_and_says_so() {
     let surface = shown(json!({"view": "chart", "x": "status"}), orders(6), true);
     assert_eq!(

@@ -190,10 +190,9 @@ impl Card {
         let press = |component| scope.press(source, action(component), Timestamp::now());
         let effect = match surface.component(source).and_then(press) {
             Some(Press::Open(url)) => Effect::OpenUrl(url),
-            Some(Press::Send(action)) if !self.is_frozen() => Effect::Action {
-                message: json!(ClientMessage::Action(action)),
-                data_model: a2ui::client_data_model([surface]),
-            },
+            Some(Press::Send(action)) if !self.is_frozen() => {
+                Effect::Action(json!(ClientMessage::Action(action)))
+            }
             Some(Press::Send(_)) | None => return,
         };
         self.effects.push(effect);

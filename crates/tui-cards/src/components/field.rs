@@ -32,7 +32,7 @@ pub(super) fn read(props: &mut Props) -> Node {
         }
     }
     let editor = props.remember::<Editor>();
-    editor.borrow_mut().is_obscured = variant == "obscured";
+    editor.borrow_mut().obscure(variant == "obscured");
     // The server, or another input bound to the same path, may have changed it.
     if editor.borrow().text() != value {
         editor.borrow_mut().set_text(&value);
@@ -55,14 +55,16 @@ impl View for Field {
 
     fn layout(&self, width: usize, pass: &Pass) -> Piece {
         self.input.boxed(width, pass, |width| {
-            let (rows, (x, y)) = self.editor.borrow_mut().rows(width);
-            let mut lines: Vec<Line> = rows.into_iter().map(Line::from).collect();
+            let mut editor = self.editor.borrow_mut();
+            let mut lines: Vec<Line> =
+                (0..editor.wrap(width)).map(|y| editor.row(y).into()).collect();
             if self.is_long && lines.len() < LONG_TEXT_ROWS {
                 lines.resize(LONG_TEXT_ROWS, Line::default());
             }
             let mut piece = Piece::lines(lines, width);
             piece.width = width;
             if pass.has_focus(self.input.id) {
+                let (x, y) = editor.caret();
                 piece.set_caret(x, y);
             }
 

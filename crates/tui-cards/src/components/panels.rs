@@ -10,7 +10,7 @@ use url::Url;
 use super::{Node, words};
 use crate::control::{self, Click, Control, Hint, Reply};
 use crate::layout::{Border, Extent, Pass, Piece, View};
-use crate::tree::{Props, Remembered};
+use crate::tree::Props;
 use crate::{Effect, highlight, text};
 
 /// The part of a panel that a click presses; a click elsewhere only gives it the focus.
@@ -37,7 +37,7 @@ pub(super) fn metric(props: &mut Props) -> Node {
     let tone = words::tone(props.word("tone"), props.theme());
     Rc::new(Metric {
         label: text::one_line(&props.text("label")),
-        value: props.format(&props.value(), props.raw("format"), props.raw("currency")),
+        value: props.format(&props.value(), props.raw("format"), props.raw("currency"), 0),
         style: props.theme().strong.patch(if delta.is_empty() { tone } else { Style::new() }),
         delta: format!("{arrow}{delta}"),
         tone,
@@ -140,13 +140,7 @@ impl Control for Citation {
 struct Code {
     id: usize,
     title: String,
-    colored: Remembered<Colored>,
-}
-
-#[derive(Default)]
-struct Colored {
     code: String,
-    language: String,
     lines: Vec<Line<'static>>,
 }
 
@@ -154,25 +148,22 @@ pub(super) fn code(props: &mut Props) -> Node {
     let (code, language) = (props.text("code"), props.text("language"));
     let title = [props.text("title"), language.clone()].into_iter().filter(|it| !it.is_empty());
     let title = text::one_line(&title.collect::<Vec<_>>().join(" · "));
-    let colored = props.remember::<Colored>();
-    let is_stale = colored.borrow().code != code || colored.borrow().language != language;
-    if props.spend(code.len().min(highlight::MAX_BYTES) * HIGHLIGHT_COST) && is_stale {
-        let lines = highlight::lines(&code, &language, props.theme());
-        colored.replace(Colored { code, language, lines });
-    }
-    props.register(Code { id: props.next_control(), title, colored })
+    let is_affordable = props.spend(code.len().min(highlight::MAX_BYTES) * HIGHLIGHT_COST);
+    let lines =
+        if is_affordable { highlight::lines(&code, &language, props.theme()) } else { Vec::new() };
+    props.register(Code { id: props.next_control(), title, code, lines })
 }
 
 impl Code {
     /// Without control characters, since it is likely to be pasted into a shell.
     fn copy(&self) -> Reply {
-        Reply::Effect(Effect::Copy(text::pasted(&self.colored.borrow().code)))
+        Reply::Effect(Effect::Copy(text::pasted(&self.code)))
     }
 }
 
 impl View for Code {
     fn extent(&self) -> Extent {
-        let widest = self.colored.borrow().lines.iter().map(text::line_width).max().unwrap_or(0);
+        let widest = self.lines.iter().map(text::line_width).max().unwrap_or(0);
         Extent::filling(24, widest + 4).plus(Border::CELLS)
     }
 
@@ -180,7 +171,7 @@ impl View for Code {
         let theme = pass.theme;
         let has_focus = pass.has_focus(self.id);
         let border = Border::rounded(if has_focus { theme.accent } else { theme.border });
-        let lines = &self.colored.borrow().lines;
+        let lines = &self.lines;
         let digits = lines.len().to_string().len();
         let block = Piece::boxed(border.titled(&self.title, theme.muted), width, |width| {
             let numbered = lines.iter().enumerate().flat_map(|(index, line)| {

@@ -34,6 +34,14 @@ pub(super) fn text(props: &mut Props) -> Node {
     if !source.contains(char::is_alphabetic) && !source.contains(['*', '\\', '&', '`', '#', '_']) {
         return literal(&source, style);
     }
+    // Most texts are a few plain words, and a long list has thousands of them.
+    let is_plain = |next: char| next.is_alphanumeric() || " ,.-:/'()%".contains(next);
+    if source.starts_with(char::is_alphabetic)
+        && !source.ends_with(' ')
+        && source.chars().all(is_plain)
+    {
+        return literal(&source, style);
+    }
     let lines = markdown::styled(&source, UNWRAPPED, style, theme);
     let plain = lines.iter().map(Line::to_string).collect::<Vec<_>>().join("\n");
     Rc::new(Words { source, style, is_markdown: true, plain })

@@ -144,7 +144,7 @@ impl Preview {
         let had_any = !effects.is_empty();
         for effect in effects {
             let notice = match effect {
-                Effect::Action { message, .. } => {
+                Effect::Action(message) => {
                     let action = &message["action"];
                     Ok(format!("Action {} with {}", action["name"], action["context"]))
                 }

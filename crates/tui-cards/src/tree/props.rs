@@ -124,12 +124,19 @@ impl<'a> Props<'_, 'a> {
         a2ui::display(&self.value())
     }
 
-    /// Writes `value` as the `format` and `currency` beside it say.
-    pub(crate) fn format(&self, value: &Value, format: &Value, currency: &Value) -> String {
+    /// Writes `value` as the `format` and `currency` beside it say, with its column's `decimals`.
+    pub(crate) fn format(
+        &self,
+        value: &Value,
+        format: &Value,
+        currency: &Value,
+        decimals: i16,
+    ) -> String {
         if !self.spend(PROPERTY_COST) {
             return String::new();
         }
-        let text = self.locale().format(value, a2ui::Format::of(format), currency.as_str());
+        let text =
+            self.locale().format_cell(value, a2ui::Format::of(format), currency.as_str(), decimals);
         if self.spend(text.len()) { text::one_line(&text) } else { String::new() }
     }
 

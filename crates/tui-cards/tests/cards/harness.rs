@@ -113,7 +113,7 @@ impl Screen {
     /// The name, source and context of each action since the last call.
     pub(crate) fn actions(&mut self) -> Vec<Value> {
         let action = |effect| match effect {
-            Effect::Action { message, .. } => {
+            Effect::Action(message) => {
                 let action = &message["action"];
                 json!([action["name"], action["sourceComponentId"], action["context"]])
             }

@@ -6,7 +6,8 @@ use std::net::TcpListener;
 use ratatui::style::Color;
 use serde_json::json;
 use tui_cards::media::{self, Picture};
-use tui_cards::{Effect, Host, Theme, Url};
+use tui_cards::{Effect, Host, Theme};
+use url::Url;
 
 use crate::harness::{Screen, host, surface};
 

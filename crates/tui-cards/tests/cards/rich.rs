@@ -35,6 +35,22 @@ fn a_table_sorts_numbers_as_numbers_with_empty_cells_last() {
 }
 
 #[test]
+fn the_numbers_of_a_column_share_the_decimals_of_their_page() {
+    let totals = [json!(12.5), json!(12.75), json!(1000), json!(7), json!(0.1 + 0.2)];
+    let mut screen = table(totals.iter().map(|total| json!({"total": total})).collect());
+    let cells = |screen: &mut Screen| -> Vec<String> {
+        let shown = screen.text();
+        shown
+            .lines()
+            .filter_map(|line| Some(line.strip_suffix("[ Open ]")?.trim().into()))
+            .collect()
+    };
+    assert_eq!(cells(&mut screen), ["12.50", "12.75", "1,000.00"]);
+    screen.click("Next");
+    assert_eq!(cells(&mut screen), ["7.0", "0.3"]);
+}
+
+#[test]
 fn a_row_action_is_for_the_row_shown_whatever_the_order_and_page() {
     let mut screen =
         table((0..10_000).map(|n| json!({"name": format!("r{n}"), "total": n})).collect());

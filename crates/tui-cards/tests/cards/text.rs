@@ -61,13 +61,20 @@ fn a_finished_code_block_is_coloured() {
     let lines = markdown::lines("```py\nx = 'hi'\n```", 30, &Theme::DARK);
     let word = lines[0].spans.iter().find(|span| span.content == "hi");
     assert_eq!(word.map(|span| span.style), Some(Theme::DARK.success));
+    let plain = markdown::lines("```py\nx = 'hi'\n```", 30, &Theme::PLAIN);
+    assert!(plain[0].spans.iter().all(|span| span.style.fg.is_none()));
+    assert_eq!(markdown::lines("```py\nx = 'hi'\n```", 30, &Theme::DARK), lines);
+}
+
+fn wrapped(editor: &mut Editor, width: usize) -> (Vec<String>, (usize, usize)) {
+    ((0..editor.wrap(width)).map(|y| editor.row(y)).collect(), editor.caret())
 }
 
 #[test]
 fn the_editor_steps_by_grapheme_word_and_row() {
     let mut editor = Editor::default();
     editor.insert("one 👩‍🔬🇳🇴 three");
-    assert_eq!(editor.rows(9), (vec!["one 👩‍🔬🇳🇴 ".into(), "three ".into()], (5, 1)));
+    assert_eq!(wrapped(&mut editor, 9), (vec!["one 👩‍🔬🇳🇴 ".into(), "three ".into()], (5, 1)));
     assert!(editor.key(KeyCode::Up.into()) && !editor.key(KeyCode::Up.into()));
     editor.key(KeyCode::Delete.into());
     editor.key(KeyCode::Right.into());
@@ -82,7 +89,7 @@ fn the_editor_steps_by_grapheme_word_and_row() {
 fn the_editor_shows_what_would_be_invisible() {
     let mut editor = Editor::default();
     editor.set_text("a\u{200b}b\u{202e}\x1b");
-    assert_eq!(editor.rows(40).0, [r"a\u{200b}b\u{202e}\u{1b} "]);
+    assert_eq!(wrapped(&mut editor, 40).0, [r"a\u{200b}b\u{202e}\u{1b} "]);
 }
 
 const AWKWARD: &str =
@@ -95,6 +102,29 @@ proptest! {
         prop_assert!(rows.iter().all(|row| text::width(row) <= width), "{rows:?}");
         let bare = |words: &str| words.replace([' ', '\n'], "");
         prop_assert_eq!(bare(&rows.concat()), bare(&text::clean(&words)));
+    }
+
+    #[test]
+    fn an_edited_text_wraps_as_a_new_one_does(
+        edits in proptest::collection::vec((0..12usize, 0..30usize, 0..4usize, "[ab \n\t本🇳\u{301}]{0,25}"), 1..12),
+        width in 1..12usize,
+    ) {
+        let mut editor = Editor::default();
+        editor.wrap(width);
+        for (column, row, deletions, typed) in edits {
+            editor.click(column, row);
+            (0..deletions).for_each(|_| _ = editor.key(KeyCode::Backspace.into()));
+            editor.insert(&typed);
+            let mut new = Editor::default();
+            new.set_text(editor.text());
+            prop_assert_eq!(wrapped(&mut editor, width).0, wrapped(&mut new, width).0);
+        }
+    }
+
+    #[test]
+    fn cleaning_does_not_depend_on_what_follows(words in "[a\u{7f}-\u{a1}\u{2027}-\u{202f}\u{2065}-\u{206a}═-╭]{0,3}") {
+        let with_control = format!("{words}\0");
+        prop_assert_eq!(text::clean(&words), text::clean(&with_control));
     }
 
     #[test]

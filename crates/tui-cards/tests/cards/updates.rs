@@ -90,8 +90,8 @@ fn the_data_model_goes_with_an_action_only_when_it_was_asked_for() {
         let mut screen = Screen::new(host(Theme::PLAIN), &messages);
         screen.card.set_value("/name", "Ada".into());
         screen.click("[ Send ]");
-        let [Effect::Action { data_model, .. }] = &screen.card.take_effects()[..] else { panic!() };
+        assert!(matches!(screen.card.take_effects()[..], [Effect::Action(_)]));
         let all = json!({"version": "v0.9", "surfaces": {"s": {"name": "Ada", "note": "Send"}}});
-        assert_eq!(*data_model, asks.then_some(all));
+        assert_eq!(a2ui::client_data_model(screen.card.surface()), asks.then_some(all));
     }
 }

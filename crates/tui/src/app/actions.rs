@@ -176,7 +176,7 @@ impl App {
         let key = key.clone();
         for effect in card.take_effects() {
             match effect {
-                Effect::Action { message, .. } => {
+                Effect::Action(message) => {
                     let mut request = renderer::request(vec![self.agent.a2ui_part(&message)]);
                     if self.agent.harness.is_some() {
                         request.message.task_id = key.task.clone();

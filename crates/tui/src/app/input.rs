@@ -145,12 +145,13 @@ impl App {
         let one_line = || pasted.trim().replace('\n', " ");
         match &mut self.mode {
             Mode::Search(search) => {
-                search.query.edit().insert(&one_line());
+                search.query.editor.insert(&one_line());
                 search.run(&mut self.conversation.transcript, &mut self.viewport);
             }
             Mode::Tasks(list) => {
-                list.filter.edit().insert(&one_line());
+                list.filter.editor.insert(&one_line());
                 list.filter_changed();
+                self.list_more();
             }
             Mode::Help { .. } => {}
             Mode::Conversation => match self.focused_card() {

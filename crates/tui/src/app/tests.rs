@@ -357,6 +357,26 @@ fn the_task_list_filters_and_opens() {
 }
 
 #[test]
+fn a_pasted_filter_reads_on_through_the_pages() {
+    let mut scene = Scene::new((80, 24));
+    scene.ctrl('t');
+    let task = |n: usize| json!({ "id": format!("t{n}"), "status": { "state": 6 } });
+    let page = |tasks: Value, next| {
+        News::Listed(Ok(from_value(json!({ "tasks": tasks, "nextPageToken": next })).unwrap()))
+    };
+    scene.app.receive(page((0..50).map(task).collect(), "more"));
+    scene.input(Event::Paste("t77".into()));
+    assert!(
+        scene
+            .requests()
+            .any(|it| matches!(it, Request::List { page_token } if &*page_token == "more"))
+    );
+    scene.app.receive(page((50..100).map(task).collect(), ""));
+    scene.press(KeyCode::Enter);
+    assert_eq!(scene.opened().as_deref(), Some("t77"));
+}
+
+#[test]
 fn a_card_sends_what_was_typed_and_reports_an_unknown_component() {
     let action =
         json!({ "event": { "name": "reserve", "context": { "guest": { "path": "/guest" } } } });

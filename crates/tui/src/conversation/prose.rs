@@ -5,6 +5,8 @@ use tui_cards::{Theme, markdown, text};
 
 /// A paragraph of more bytes than this keeps its finished rows while it grows.
 const LONG_PARAGRAPH: usize = 512;
+/// A Markdown block of more bytes than this is drawn in parts while it grows, and whole once it ends.
+const LONG_BLOCK: usize = 4096;
 
 #[derive(Default)]
 pub(crate) struct Prose {
@@ -20,8 +22,12 @@ struct Layout {
     lines: Vec<Line<'static>>,
     /// How much of the source `lines` shows.
     bytes: usize,
-    /// The bytes and the lines that no later text can change.
+    /// The bytes and the lines that are kept when more text comes.
     settled: (usize, usize),
+    /// Those before the last Markdown block.
+    blocks: (usize, usize),
+    /// The fence or the table's head that the settled part of that block leaves open.
+    opening: String,
 }
 
 impl Prose {
@@ -59,11 +65,10 @@ impl Prose {
         if layout.bytes != source.len() {
             layout.bytes = source.len();
             layout.lines.truncate(layout.settled.1);
-            let rest = &source[layout.settled.0..];
             if is_markdown {
-                layout.add_markdown(rest, self.is_growing, theme);
+                layout.add_markdown(source, self.is_growing, theme);
             } else {
-                layout.add_plain(rest, theme);
+                layout.add_plain(&source[layout.settled.0..], theme);
             }
         }
         &layout.lines
@@ -87,26 +92,70 @@ impl Layout {
         self.lines.extend(text::lines(rest, self.width, theme.text));
     }
 
-    fn add_markdown(&mut self, mut rest: &str, is_growing: bool, theme: &Theme) {
-        if is_growing && let Some(start) = last_block(rest) {
-            self.lines.extend(markdown::lines(&rest[..start], self.width, theme));
+    fn add_markdown(&mut self, source: &str, is_growing: bool, theme: &Theme) {
+        if is_growing
+            && let Some(start) = last_block(&source[self.settled.0..], is_fence(&self.opening))
+        {
+            let start = self.settled.0 + start;
+            self.lines.truncate(self.blocks.1);
+            self.opening.clear();
+            self.add_part(&source[self.blocks.0..start], theme);
             self.lines.push(Line::default());
-            self.settled = (self.settled.0 + start, self.lines.len());
-            rest = &rest[start..];
+            self.blocks = (start, self.lines.len());
+            self.settled = self.blocks;
         }
-        self.lines.extend(markdown::lines(rest, self.width, theme));
+        let rest = &source[self.settled.0..];
+        if is_growing && rest.len() > LONG_BLOCK {
+            let part = &rest[..last_part(rest)];
+            self.add_part(part, theme);
+            self.opening = left_open(&[&self.opening, part].concat());
+            self.settled = (self.settled.0 + part.len(), self.lines.len());
+        }
+        self.add_part(&source[self.settled.0..], theme);
+    }
+
+    fn add_part(&mut self, part: &str, theme: &Theme) {
+        let draw = |source: &str| markdown::lines(source, self.width, theme);
+        let repeated = draw(&self.opening).len();
+        self.lines.extend(draw(&[&self.opening, part].concat()).into_iter().skip(repeated));
     }
 }
 
+fn is_fence(line: &str) -> bool {
+    ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence))
+}
+
+/// Where to cut a long block: before its last item, or else its last line, word or character.
+fn last_part(block: &str) -> usize {
+    let after = |gap| {
+        block.rmatch_indices(gap).map(|(at, _)| at + 1).take_while(|at| *at > block.len() / 2)
+    };
+    let items = after('\n').filter(|at| !block[*at..].starts_with(char::is_whitespace));
+    let cut = items.chain(after('\n')).chain(after(' ')).next();
+    cut.unwrap_or(block.floor_char_boundary(block.len() - 1))
+}
+
+/// The lines that what follows `part` needs, to be read as more of its code or its table.
+fn left_open(part: &str) -> String {
+    let lines: Vec<_> = part.split_inclusive('\n').collect();
+    let fences: Vec<_> = lines.iter().copied().filter(|line| is_fence(line)).collect();
+    if let [.., fence] = fences[..]
+        && fences.len() % 2 == 1
+    {
+        return fence.to_owned();
+    }
+    let table = lines.rsplit(|line| !line.starts_with('|')).next().unwrap_or_default();
+    table.get(..2).unwrap_or_default().concat()
+}
+
 /// Where the last top-level block starts, unless that is the first.
-fn last_block(source: &str) -> Option<usize> {
-    let (mut offset, mut start) = (0, None);
-    let (mut in_fence, mut after_blank) = (false, false);
+fn last_block(source: &str, mut in_fence: bool) -> Option<usize> {
+    let (mut offset, mut start, mut after_blank) = (0, None, false);
     for line in source.split_inclusive('\n') {
         if after_blank && !in_fence && !line.starts_with(char::is_whitespace) {
             start = Some(offset);
         }
-        in_fence ^= ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence));
+        in_fence ^= is_fence(line);
         after_blank = line.trim().is_empty();
         offset += line.len();
     }
@@ -137,6 +186,23 @@ mod tests {
         let whole: Vec<_> = whole.iter().map(Line::to_string).collect();
         for step in [1, 2, 3, 7, 50, 5000] {
             assert_eq!(streamed(&source, step, false), whole, "in steps of {step}");
+        }
+    }
+
+    #[test]
+    fn a_long_block_drawn_in_parts_matches_the_whole() {
+        let blocks = [
+            format!("Run:\n```\n{}end", "# a\n\n  *b*\n".repeat(1000)),
+            format!("|a|b|\n|-|-|\n{}", "|1|2|\n".repeat(1500)),
+            "- one\n  - two\n".repeat(700),
+            "several words ".repeat(700) + "\n\nDone.",
+        ];
+        for source in blocks {
+            let whole = markdown::lines(source.trim_end(), 13, &Theme::PLAIN);
+            assert_eq!(
+                streamed(&source, 301, true),
+                Vec::from_iter(whole.iter().map(Line::to_string))
+            );
         }
     }
 

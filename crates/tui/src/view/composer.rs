@@ -69,12 +69,12 @@ impl Composer {
     }
 
     pub(crate) fn insert(&mut self, text: &str) {
-        self.draft.edit().insert(text);
+        self.draft.editor.insert(text);
         (self.completion, self.is_dismissed) = (0, false);
     }
 
     pub(crate) fn replace(&mut self, text: &str) {
-        self.draft.edit().set_text(&text::pasted(text));
+        self.draft.editor.set_text(&text::pasted(text));
         self.is_dismissed = true;
     }
 

@@ -13,17 +13,9 @@ pub(crate) const BOX_CELLS: u16 = 6;
 
 #[derive(Default)]
 pub(crate) struct Field {
-    editor: Editor,
-    /// Kept until the next edit, so that a long draft costs a streaming reply's frames nothing.
-    wrapped: Option<Wrapped>,
+    pub editor: Editor,
     /// The first row that is showing.
     top: usize,
-}
-
-struct Wrapped {
-    width: u16,
-    rows: Vec<String>,
-    caret: (usize, usize),
 }
 
 impl Field {
@@ -31,24 +23,19 @@ impl Field {
         self.editor.text()
     }
 
-    pub(crate) fn edit(&mut self) -> &mut Editor {
-        self.wrapped = None;
-        &mut self.editor
-    }
-
     /// Whether the key means anything here.
     pub(crate) fn key(&mut self, key: KeyEvent) -> bool {
-        self.edit().key(key)
+        self.editor.key(key)
     }
 
     /// Moves the caret to a cell of the area that was last drawn.
     pub(crate) fn point(&mut self, x: u16, y: u16) {
         let row = self.top + usize::from(y);
-        self.edit().click(x.into(), row);
+        self.editor.click(x.into(), row);
     }
 
     pub(crate) fn height(&mut self, width: u16) -> usize {
-        self.wrap(width).rows.len()
+        self.editor.wrap(width.max(1).into())
     }
 
     pub(crate) fn draw(
@@ -58,11 +45,11 @@ impl Field {
         placeholder: &str,
         is_focused: bool,
     ) {
-        let (top, room) = (self.top, usize::from(area.height));
-        let &Wrapped { ref rows, caret: (x, y), .. } = self.wrap(area.width);
-        let top = top.min(rows.len().saturating_sub(room)).min(y).max((y + 1).saturating_sub(room));
-        for (row, line) in rows.iter().skip(top).take(room).enumerate() {
-            canvas.line(area, row, &line.as_str().into());
+        let (rows, room) = (self.height(area.width), usize::from(area.height));
+        let (x, y) = self.editor.caret();
+        let top = self.top.min(rows.saturating_sub(room)).min(y).max((y + 1).saturating_sub(room));
+        for row in 0..room {
+            canvas.line(area, row, &self.editor.row(top + row).into());
         }
         self.top = top;
         if self.text().is_empty() {
@@ -97,13 +84,5 @@ impl Field {
         let text = Rect { width: area.width.saturating_sub(BOX_CELLS), ..indented(inside, 3) };
         self.draw(canvas, text, placeholder, is_focused);
         canvas.on_click(text, Target::Composer);
-    }
-
-    fn wrap(&mut self, width: u16) -> &Wrapped {
-        self.wrapped.take_if(|wrapped| wrapped.width != width);
-        self.wrapped.get_or_insert_with(|| {
-            let (rows, caret) = self.editor.rows(width.max(1).into());
-            Wrapped { width, rows, caret }
-        })
     }
 }

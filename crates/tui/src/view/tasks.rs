@@ -17,6 +17,8 @@ const DETAILS: usize = 23;
 pub(crate) struct TaskList {
     pub filter: Field,
     rows: Vec<Row>,
+    /// The indexes of the rows that pass the filter.
+    matching: Vec<usize>,
     /// Counts the row for a new task, which comes first.
     chosen: usize,
     pages: Pages,
@@ -34,6 +36,8 @@ enum Pages {
 struct Row {
     id: Text,
     title: String,
+    /// The title in lower case.
+    folded: String,
     state: &'static str,
     updated: Option<Timestamp>,
 }
@@ -44,8 +48,10 @@ impl From<Task> for Row {
         let first_message = task.history.first().map(|message| message.text()).unwrap_or_default();
         let titles = [&*details.name, &first_message, &task.id];
         let title = text::one_line(titles.iter().find(|it| !it.is_empty()).unwrap_or(&""));
+        let title = if details.parent_tasks.is_empty() { title } else { format!("↳ {title}") };
         Self {
-            title: if details.parent_tasks.is_empty() { title } else { format!("↳ {title}") },
+            folded: title.to_lowercase(),
+            title,
             state: task.status.state.label(),
             updated: task.status.timestamp.map(|updated| updated.0),
             id: task.id,
@@ -60,7 +66,9 @@ impl TaskList {
                 if self.rows.is_empty() && !page.tasks.is_empty() {
                     self.chosen = 1;
                 }
+                let first = self.rows.len();
                 self.rows.extend(page.tasks.into_iter().map(Row::from));
+                self.match_from(first);
                 if page.next_page_token.is_empty() {
                     Pages::All
                 } else {
@@ -74,33 +82,33 @@ impl TaskList {
     /// The token of the next page, once the end of the list is near. It is given only once.
     pub(crate) fn wanted_page(&mut self) -> Option<Text> {
         let Pages::More(token) = &self.pages else { return None };
-        let token = Some(token.clone()).filter(|_| self.chosen + 30 > self.matching().len())?;
+        let token = Some(token.clone()).filter(|_| self.chosen + 30 > self.matching.len())?;
         self.pages = Pages::Loading;
         Some(token)
     }
 
     pub(crate) fn step(&mut self, by: isize) {
-        self.chosen = self.chosen.saturating_add_signed(by).min(self.matching().len());
+        self.chosen = self.chosen.saturating_add_signed(by).min(self.matching.len());
     }
 
     pub(crate) fn filter_changed(&mut self) {
         self.chosen = 1;
+        self.matching.clear();
+        self.match_from(0);
     }
 
     /// What Enter does.
     pub(crate) fn choice(&self) -> Target {
-        let rows = self.matching();
-        match self.chosen.min(rows.len()).checked_sub(1) {
-            Some(index) => Target::Task(rows[index].id.clone()),
+        match self.chosen.min(self.matching.len()).checked_sub(1) {
+            Some(index) => Target::Task(self.rows[self.matching[index]].id.clone()),
             None => Target::Action(Action::NewTask),
         }
     }
 
-    fn matching(&self) -> Vec<&Row> {
+    fn match_from(&mut self, first: usize) {
         let filter = self.filter.text().to_lowercase();
-        let matches =
-            |row: &&Row| row.title.to_lowercase().contains(&filter) || row.id.starts_with(&filter);
-        self.rows.iter().filter(matches).collect()
+        let matches = |row: &Row| row.folded.contains(&filter) || row.id.starts_with(&filter);
+        self.matching.extend((first..self.rows.len()).filter(|&index| matches(&self.rows[index])));
     }
 
     pub(crate) fn draw(&mut self, canvas: &mut Canvas, screen: Rect, now: Timestamp) {
@@ -110,17 +118,15 @@ impl TaskList {
         self.filter.draw(canvas, Rect { height: 1, ..indented(area, 2) }, "Type to filter", true);
 
         let width = usize::from(area.width);
-        let rows = self.matching();
+        let rows = &self.matching;
         let chosen = self.chosen.min(rows.len());
         let room = usize::from(area.height).saturating_sub(3).max(1);
         let first = (chosen + 1).saturating_sub(room);
         let mut y = 2;
         for index in (first..=rows.len()).take(room) {
-            let (mut line, target) = match index.checked_sub(1) {
-                Some(index) => (
-                    row_line(rows[index], width, now, canvas),
-                    Target::Task(rows[index].id.clone()),
-                ),
+            let (mut line, target) = match index.checked_sub(1).map(|index| &self.rows[rows[index]])
+            {
+                Some(row) => (row_line(row, width, now, canvas), Target::Task(row.id.clone())),
                 None => (
                     Line::styled(format!("{:width$}", "+ New task"), theme.accent),
                     Target::Action(Action::NewTask),

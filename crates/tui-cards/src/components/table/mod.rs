@@ -1,13 +1,11 @@
 //! DataTable: sorting, paging and a row action. Only the rows of the page are ever read.
 
 mod draw;
-mod order;
 
 use a2ui::Format;
 use crossterm::event::{KeyCode, KeyEvent};
 use serde_json::Value;
 
-use self::order::{Order, Sort};
 use super::Node;
 use crate::control::{self, Click, Control, Hint, Reply};
 use crate::text;
@@ -50,12 +48,19 @@ struct Row {
     path: Option<String>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+struct Sort {
+    column: usize,
+    is_descending: bool,
+}
+
 #[derive(Default)]
 struct State {
     /// The selected row, counted in sorted order. The page is the one that holds it.
     cursor: usize,
     sort: Option<Sort>,
-    order: Order,
+    /// The rows in sorted order, and the sort and the revision of the data that it is for.
+    order: (Vec<usize>, Option<(Sort, u64)>),
     /// The widest cell seen in each column, so that turning pages does not shake them.
     widths: Vec<usize>,
 }
@@ -74,19 +79,27 @@ pub(super) fn read(props: &mut Props) -> Node {
     let first = state.cursor / page_size * page_size;
     let shown = first..rows.len().min(first + page_size);
     let indexes: Vec<usize> = match state.sort {
-        Some(sort) => state.order.of(rows, &keys[sort.column], sort, props.revision("rows"))
-            [shown.clone()]
-        .into(),
+        Some(sort) => {
+            let wanted = Some((sort, props.revision("rows")));
+            if state.order.1 != wanted {
+                let cells = rows.iter().map(|row| &row[&keys[sort.column]]);
+                state.order = (a2ui::order(cells, sort.is_descending), wanted);
+            }
+            state.order.0[shown.clone()].into()
+        }
         None => shown.clone().collect(),
     };
 
+    let decimals = |key| a2ui::decimals(indexes.iter().map(|&index| &rows[index][key]));
+    let decimals: Vec<i16> = keys.iter().map(decimals).collect();
     let row = |&index: &usize| {
-        let cell = |(spec, key): (&Value, &String)| {
-            let words = props.format(&rows[index][key], &spec["format"], &spec["currency"]);
+        let cell = |((spec, key), &decimals): ((&Value, &String), &i16)| {
+            let words =
+                props.format(&rows[index][key], &spec["format"], &spec["currency"], decimals);
             text::truncate(&words, MAX_CELL).into_owned()
         };
         let path = props.item_path("rows", index);
-        Row { cells: specs.iter().zip(&keys).map(cell).collect(), path }
+        Row { cells: specs.iter().zip(&keys).zip(&decimals).map(cell).collect(), path }
     };
     let page: Vec<Row> = indexes.iter().take_while(|_| props.spend(0)).map(row).collect();
     let column = |(spec, key): (&Value, &String)| Column {
