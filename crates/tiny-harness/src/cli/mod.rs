@@ -23,6 +23,8 @@ use std::{
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use jiff::{Timestamp, tz::TimeZone};
+use kernel::Period;
 
 use crate::{Config, Error};
 
@@ -120,6 +122,14 @@ fn run(cli: Cli) -> Result<ExitCode> {
     };
     runtime.shutdown_timeout(Duration::from_millis(100));
     code
+}
+
+fn period(text: &str) -> Result<Period, String> {
+    Period::try_from(text.to_owned())
+}
+
+fn local(moment: Timestamp) -> String {
+    moment.to_zoned_datetime(TimeZone::system()).strftime("%F %R").to_string()
 }
 
 /// Writes a line to stdout. Text from people, models and tools cannot control a terminal with it.

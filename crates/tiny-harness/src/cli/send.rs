@@ -8,11 +8,13 @@ use std::{
 
 use anyhow::Result;
 use protocol::{
-    Client, ClientError, Credentials, Message, Part, SendMessageConfiguration, SendMessageRequest,
-    SendMessageResponse, Task, TaskState, extensions::SubState,
+    Client, ClientError, Credentials, Message, Part, Role, SendMessageConfiguration,
+    SendMessageRequest, SendMessageResponse, Task, TaskState,
+    extensions::{CommandsParams, SubState},
 };
 
 use super::{client, print, print_json, remark};
+use crate::config::parse::meant;
 
 /// How long to keep trying once the agent has gone away in mid-turn, as in a restart.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -30,6 +32,8 @@ pub(super) struct Args {
 
 pub(super) async fn run(target: client::Target, args: &Args) -> Result<ExitCode> {
     let text = if args.text == "-" { io::read_to_string(io::stdin())? } else { args.text.clone() };
+    let first_word = text.split_whitespace().next().unwrap_or_default();
+    let command = first_word.strip_prefix('/').map(str::to_owned);
     let mut message = Message::user(vec![Part::text(text)]);
     message.task_id = target.task.unwrap_or_default().into();
     let configuration = SendMessageConfiguration {
@@ -72,6 +76,16 @@ pub(super) async fn run(target: client::Target, args: &Args) -> Result<ExitCode>
             print(format!("[{}] {}", citation.n, citation.source))?;
         }
     }
+    if !args.json {
+        notices(&task).iter().rev().for_each(|notice| remark(format!("note: {}", notice.text())));
+    }
+    if let Some(written) = command
+        && let Some(name) = command_meant(&client, &written).await
+    {
+        remark(format!(
+            "note: /{written} is no command, so it was sent as text; did you mean /{name}?"
+        ));
+    }
     if !args.json && !task.status.state.is_terminal() {
         let id = &task.id;
         remark(match task.metadata.status.and_then(|status| status.sub_state) {
@@ -105,6 +119,23 @@ async fn send(
             result => return result,
         }
     }
+}
+
+/// What the agent said of this turn beside its answer, such as that it was cut off, newest first.
+fn notices(task: &Task) -> Vec<&Message> {
+    let closing = task.status.message.as_ref().map(|it| &it.message_id);
+    let of_this_turn = task.history.iter().rev().take_while(|it| it.role == Role::Agent);
+    of_this_turn
+        .filter(|it| it.metadata.activity.is_none() && Some(&it.message_id) != closing)
+        .collect()
+}
+
+/// The card is read again, because commands appear as their MCP servers start.
+async fn command_meant(client: &Client, written: &str) -> Option<String> {
+    let CommandsParams { commands } = client.current_card().await.ok()?.params()?;
+    let mut names = commands.iter().map(|command| &*command.name);
+    let name = meant(written, names.clone())?;
+    names.all(|name| name != written).then(|| name.into())
 }
 
 /// The closing message. An agent that sends none may have put its answer in an artifact.

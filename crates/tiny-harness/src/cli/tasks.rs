@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::Timestamp;
 use kernel::{
     Body, Entry, Period, Proposal, Snapshot, State, TaskId, clip,
     ports::{Query, Store},
@@ -12,7 +12,7 @@ use kernel::{
 };
 use serde_json::{Value, json};
 
-use super::{print, print_json, remark};
+use super::{local, period, print, print_json, remark};
 use crate::Config;
 
 #[derive(Debug, clap::Subcommand)]
@@ -43,7 +43,7 @@ pub(super) enum Command {
         #[arg(value_name = "TASK")]
         tasks: Vec<TaskId>,
         /// Remove every task that has been still for this long, such as 30d
-        #[arg(long, value_name = "PERIOD", value_parser = |text: &str| Period::try_from(text.to_owned()))]
+        #[arg(long, value_name = "PERIOD", value_parser = period)]
         older_than: Option<Period>,
     },
 }
@@ -181,8 +181,4 @@ fn audit(proposal: &Proposal) -> Value {
         "answered_at": at,
         "reference": proposal.reference,
     })
-}
-
-fn local(moment: Timestamp) -> String {
-    moment.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
 }

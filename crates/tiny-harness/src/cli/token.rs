@@ -3,12 +3,12 @@
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::Timestamp;
 use kernel::{Kind, Period, ports::Credential};
 use serde_json::json;
 use server::{IssueError, Mode};
 
-use super::{print, print_json, remark};
+use super::{local, period, print, print_json, remark};
 use crate::{Config, Error};
 
 #[derive(Debug, clap::Subcommand)]
@@ -22,7 +22,7 @@ pub(super) enum Command {
         #[arg(long)]
         agent: bool,
         /// How long it is good for, such as 90d [default: until it is revoked]
-        #[arg(long, value_name = "PERIOD", value_parser = |text: &str| Period::try_from(text.to_owned()))]
+        #[arg(long, value_name = "PERIOD", value_parser = period)]
         expires_in: Option<Period>,
     },
     /// List the tokens by their ids, oldest first
@@ -97,8 +97,6 @@ fn list(tokens: &[Credential], as_json: bool) -> Result<()> {
     let row = |[id, kind, created, expires, participant]: [&str; 5]| {
         print(format!("{id:<12}  {kind:<6}  {created:<16}  {expires:<16}  {participant}"))
     };
-    let local =
-        |at: Timestamp| at.to_zoned_datetime(TimeZone::system()).strftime("%F %R").to_string();
     row(["ID", "KIND", "CREATED", "EXPIRES", "PARTICIPANT"])?;
     for token in tokens {
         let kind = if token.kind == Kind::Agent { "agent" } else { "person" };

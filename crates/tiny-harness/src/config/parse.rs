@@ -1,30 +1,43 @@
 //! Reading TOML, with errors that name the line and the key and suggest a spelling.
 
+use std::ops::Range;
+
 use serde::de::DeserializeOwned;
+use toml::de::{DeTable, DeValue, Error};
 
 /// The error starts with a line number. It never quotes the line, which may hold a secret.
 pub(crate) fn toml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
-    let at = |error: &toml::de::Error| {
-        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        before.matches('\n').count() + 1
+    toml::from_str(text).map_err(|error| explain(text, &error))
+}
+
+fn explain(text: &str, error: &Error) -> String {
+    let (span, message) = (error.span().unwrap_or_default(), error.message());
+    let line = text.get(..span.start).unwrap_or_default().matches('\n').count() + 1;
+    let Ok(document) = DeTable::parse(text) else {
+        return match text.get(span).filter(|_| message == "duplicate key") {
+            Some(key) => format!("{line}: {message} `{key}`"),
+            None => format!("{line}: {message}"),
+        };
     };
-    let document = toml::Deserializer::parse(text).map_err(|error| {
-        let key = error
-            .span()
-            .and_then(|span| text.get(span))
-            .filter(|_| error.message() == "duplicate key");
-        format!(
-            "{}: {}{}",
-            at(&error),
-            error.message(),
-            key.map(|key| format!(" `{key}`")).unwrap_or_default()
-        )
-    })?;
-    serde_path_to_error::deserialize(document).map_err(|error| {
-        let (key, error) = (error.path(), error.inner());
-        let message = error.message();
-        format!("{}: {key}: {}", at(error), suggestion(message).as_deref().unwrap_or(message))
-    })
+    let path = path_to(&DeValue::Table(document.into_inner()), &span).unwrap_or_default();
+    let key = path.strip_prefix('.').unwrap_or(&path);
+    format!("{line}: {key}: {}", suggestion(message).as_deref().unwrap_or(message))
+}
+
+/// The way to the key or value that is written at `span`, such as `.case[0].name`. Tracking it
+/// while reading would double the code that is compiled for every section.
+fn path_to(within: &DeValue, span: &Range<usize>) -> Option<String> {
+    let below = |value, is_it: bool| path_to(value, span).or_else(|| is_it.then(String::new));
+    match within {
+        DeValue::Table(table) => table.iter().find_map(|(key, value)| {
+            let rest = below(value.get_ref(), key.span() == *span || value.span() == *span)?;
+            Some(format!(".{key}{rest}"))
+        }),
+        DeValue::Array(items) => items.iter().enumerate().find_map(|(at, item)| {
+            Some(format!("[{at}]{}", below(item.get_ref(), item.span() == *span)?))
+        }),
+        _ => None,
+    }
 }
 
 /// Adds advice to one of serde's messages, such as "unknown field `a`, expected one of `b`, `c`".
@@ -49,12 +62,17 @@ fn suggestion(message: &str) -> Option<String> {
     let mut quoted = message.split('`').skip(1).step_by(2);
     let written = quoted.next()?;
     let known: Vec<_> = quoted.collect();
-    let likeness =
-        |name: &&&str| (strsim::jaro_winkler(&written.to_lowercase(), name) * 1000.0) as u32;
-    Some(match known.iter().max_by_key(likeness).filter(|name| likeness(name) > 800) {
+    Some(match meant(written, known.iter().copied()) {
         Some(name) => format!("unknown {noun} `{written}`; did you mean `{name}`?"),
         None => format!("unknown {noun} `{written}`; the {noun}s here are {}", known.join(", ")),
     })
+}
+
+/// The known name that `written` is most likely a slip for.
+pub(crate) fn meant<'a>(written: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let written = written.to_lowercase();
+    let likeness = |name: &&str| (strsim::jaro_winkler(&written, name) * 1000.0) as u32;
+    known.max_by_key(likeness).filter(|name| likeness(name) > 800)
 }
 
 #[cfg(test)]
@@ -79,6 +97,20 @@ mod tests {
             fault("[model]\n\nprovider = 'OpenAI'"),
             "3: model.provider: unknown value `OpenAI`; did you mean `openai`?"
         );
+    }
+
+    #[test]
+    fn a_fault_names_its_key_however_the_table_is_written() {
+        for (text, place) in [
+            ("[mcp.notes]\nargs = ['a', 2]", "2: mcp.notes.args[1]: "),
+            ("mcp.notes.env = { A = 1 }", "1: mcp.notes.env.A: "),
+            ("[agent]\n[knowledge.collections.staff]", "2: knowledge.collections.staff: missing"),
+            ("[agnet.more]\nname = 'Desk'", "1: agnet: unknown key"),
+            ("[limits]\nturn_deadline = 'soon'", "2: limits.turn_deadline: "),
+            ("[agent]\n[agent]", "2: duplicate key `agent`"),
+        ] {
+            assert!(fault(text).starts_with(place), "{}", fault(text));
+        }
     }
 
     #[test]

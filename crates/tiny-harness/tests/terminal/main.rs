@@ -7,4 +7,5 @@ mod access;
 mod cards;
 mod conversation;
 mod scene;
+mod send;
 mod terminal;

@@ -107,6 +107,13 @@ impl Scene {
         String::from_utf8(output.stdout).unwrap().trim().to_owned()
     }
 
+    /// Sends a message, and returns what was said on standard error.
+    pub(crate) fn remarks_on(&self, text: &str) -> String {
+        let output =
+            self.command(&["send", "--participant", "alice", "--url", &self.url(), text]).output();
+        String::from_utf8(output.unwrap().stderr).unwrap()
+    }
+
     /// Starts the TUI with `flags`, and does not wait for it.
     pub(crate) fn tui(&self, flags: &[&str]) -> Terminal {
         Terminal::run(self.folder(), &[&["tui", "--url", &self.url()], flags].concat(), &[])

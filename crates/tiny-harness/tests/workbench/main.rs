@@ -89,6 +89,22 @@ fn a_suite_saved_on_windows_means_the_same() {
 }
 
 #[test]
+fn a_suite_in_utf_16_runs_and_is_not_spoilt_by_a_saved_case() {
+    let desk = Desk::new();
+    let text = format!("\u{feff}{}", desk.read("golden/desk.toml"));
+    let bytes: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    fs::write(desk.0.path().join("wide.toml"), bytes).unwrap();
+    let task = desk.task("Hello");
+    assert!(desk.run(2, &["replay", &task, "--save", "wide.toml"]).contains("save it as UTF-8"));
+    assert_eq!(desk.json(0, &["eval", "wide.toml"])["profiles"][0]["passed"], 8);
+}
+
+#[test]
+fn a_live_run_needs_a_model() {
+    assert!(Desk::new().run(2, &["eval", "golden", "--live"]).contains("--live: No model"));
+}
+
+#[test]
 fn profiles_that_name_a_model_are_compared_without_the_scripts() {
     let desk = Desk::new();
     desk.write("compare.toml", "[profile.search]\n[profile.noise]\nmodel.provider = 'synthetic'");
@@ -108,6 +124,7 @@ fn a_mistake_in_a_suite_is_exit_2_and_names_its_place() {
             format!("{case}expect.citation = 'a.md'"),
             "s.toml:5: case[0].turn[0].expect.citation: unknown key `citation`; did you mean `citations`?",
         ),
+        (format!("{case}[[case.turn]]"), "s.toml:5: case[0].turn[1]: a turn has exactly one"),
         (format!("{case}{case}"), "two cases are named \"A\""),
         (case.replace("say = 'Hi'", "decide = 'confirm'"), "must start with a turn that has `say`"),
         (

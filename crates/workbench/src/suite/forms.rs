@@ -11,6 +11,8 @@ use serde::{
 };
 use serde_json::Value;
 
+use super::{Turn, WrittenTurn};
+
 /// A list, which may be written as its only item.
 #[derive(Debug, Clone)]
 pub(crate) struct Many<T>(Vec<T>);
@@ -97,6 +99,27 @@ impl<'de, T: Deserialize<'de> + From<String>> Visitor<'de> for Form<Brief<T>> {
 
     fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Self::Value, A::Error> {
         T::deserialize(MapAccessDeserializer::new(table)).map(Brief)
+    }
+}
+
+/// It is checked while its table is being read, so that a fault has this turn's line. With
+/// `#[serde(try_from)]` it would have that of the first turn.
+impl<'de> Deserialize<'de> for Turn {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        from.deserialize_map(Form::<Self>(PhantomData))
+    }
+}
+
+impl<'de> Visitor<'de> for Form<Turn> {
+    type Value = Turn;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a table")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Turn, A::Error> {
+        let written = WrittenTurn::deserialize(MapAccessDeserializer::new(table))?;
+        written.try_into().map_err(Error::custom)
     }
 }
 

@@ -48,8 +48,7 @@ fn participant() -> String {
 }
 
 /// One thing that a person does, and all that the agent does until it waits again.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(try_from = "WrittenTurn")]
+#[derive(Debug, Clone)]
 pub(crate) struct Turn {
     pub from: Option<String>,
     pub input: Input,

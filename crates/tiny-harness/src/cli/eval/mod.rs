@@ -68,7 +68,11 @@ pub(super) async fn run(
             let config = variant.over(&agent)?;
             let model =
                 if asks_a_model { models::connect(&config.model) } else { keyless(&config) };
-            Ok::<_, Error>((profile(name, &config, model.map_err(Error::config)?)?, config))
+            let model = model.map_err(Error::config)?;
+            if args.live && config.model.provider.is_none() && model.identity().provider == "none" {
+                return Err(Error::Config(format!("--live: {}", models::NO_MODEL_NOTICE)));
+            }
+            Ok((profile(name, &config, model)?, config))
         };
         prepared.push(prepare().with_context(|| format!("profile {name}"))?);
     }
