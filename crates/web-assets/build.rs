@@ -32,6 +32,8 @@ fn embed() -> Result<()> {
     println!("cargo::rerun-if-env-changed={PREBUILT}");
     let dist = match env::var_os(PREBUILT) {
         Some(dist) => prebuilt(root.join(dist))?,
+        // Clippy has an `OUT_DIR` of its own, and links nothing.
+        None if cfg!(clippy) => page(out.join("absent"), "")?,
         None if has_node() => build(&root, &out.join("workspace"))?,
         None => explain_absence(out.join("absent"))?,
     };
@@ -65,7 +67,8 @@ fn build(root: &Path, copy: &Path) -> Result<PathBuf> {
     let lockfile = fs::read(root.join(LOCKFILE))?;
     let installed = copy.join("installed-lock.json");
     if fs::read(&installed).ok().as_ref() != Some(&lockfile) {
-        run_npm(copy, &["ci", "--workspace", APP, "--include=dev", "--ignore-scripts"])?;
+        let flags = ["--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"];
+        run_npm(copy, &[&["ci", "--workspace", APP], &flags[..]].concat())?;
         fs::write(installed, lockfile)?;
     }
     run_npm(copy, &["run", "build", "--workspace", APP])?;
@@ -112,8 +115,13 @@ fn explain_absence(dist: PathBuf) -> Result<PathBuf> {
     );
     println!("cargo::warning={why}");
     println!("cargo::rerun-if-env-changed=PATH");
+    page(dist, &why)
+}
+
+/// A UI that only says `text`.
+fn page(dist: PathBuf, text: &str) -> Result<PathBuf> {
     fs::create_dir_all(&dist)?;
-    let page = format!("<!doctype html><html lang=\"en\"><title>tiny-harness</title><p>{why}");
+    let page = format!("<!doctype html><html lang=\"en\"><title>tiny-harness</title><p>{text}");
     fs::write(dist.join("index.html"), page)?;
     Ok(dist)
 }

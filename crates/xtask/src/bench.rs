@@ -1,15 +1,11 @@
 //! Builds what the benchmark needs, runs the probes, and hands over to the load client in `bench/`.
 
-use std::{
-    env, fs,
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::{fs, path::Path, process::Command};
 
 use crate::{
     Result,
     setup::{self, CHROMIUM, POSTGRES},
-    shell::{self, command, root},
+    shell::{self, command, root, target},
 };
 
 /// The rows that put load on a server. `bench/load/src/rows/mod.rs` has the code for each.
@@ -50,7 +46,7 @@ pub(crate) fn run(args: &[&str]) -> Result {
     if chosen.contains(&"postgres") {
         setup::programs(&[POSTGRES])?;
     }
-    let harness = harness()?;
+    let harness = shell::release_harness()?;
     shell::run(
         command("cargo build --release --locked --target-dir target")
             .current_dir(root().join("bench")),
@@ -69,19 +65,6 @@ pub(crate) fn run(args: &[&str]) -> Result {
     let mut load = command("bench/target/release/load");
     shell::run(load.args([harness, results_file]).args(flags).args(rows))?;
     outcomes.into_iter().collect()
-}
-
-/// The binary to measure: `$TINY_HARNESS`, or else a release build.
-fn harness() -> Result<PathBuf> {
-    if let Some(path) = env::var_os("TINY_HARNESS") {
-        return Ok(fs::canonicalize(path).map_err(|error| format!("$TINY_HARNESS: {error}"))?);
-    }
-    shell::run(&mut command("cargo build --release --locked --package tiny-harness"))?;
-    Ok(target().join("release/tiny-harness"))
-}
-
-fn target() -> PathBuf {
-    root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
 }
 
 /// In one build and with the product's features, so that their libraries are compiled once.

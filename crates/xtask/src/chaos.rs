@@ -1,20 +1,17 @@
 //! Builds the binary, and hands over to the program in `crates/chaos`.
 
-use std::env;
-
 use crate::{
     Result,
     setup::{self, POSTGRES},
-    shell::{self, command, root},
+    shell::{self, command, target},
 };
 
 pub(crate) fn run(args: &[&str]) -> Result {
     setup::programs(&[POSTGRES])?;
-    let mut chaos = command("cargo run --locked --package chaos --");
-    if env::var_os("TINY_HARNESS").is_none() {
-        shell::run(&mut command("cargo build --locked --package tiny-harness"))?;
-        let target = env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
-        chaos.env("TINY_HARNESS", root().join(target).join("debug/tiny-harness"));
-    }
-    shell::run(chaos.args(args))
+    let given = shell::given_harness()?;
+    // In one build, so that the libraries of both are compiled once.
+    let also = if given.is_some() { "" } else { " --package tiny-harness" };
+    shell::run(&mut command(&format!("cargo build --locked --package chaos{also}")))?;
+    let harness = given.unwrap_or_else(|| target().join("debug/tiny-harness"));
+    shell::run(command("target/debug/chaos").env("TINY_HARNESS", harness).args(args))
 }

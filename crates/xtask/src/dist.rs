@@ -22,19 +22,13 @@ const COPIED: [&str; 4] = ["README.md", "CHANGELOG.md", "LICENSE", "schemas/conf
 pub(crate) fn run() -> Result {
     // Without Node the build would only warn, and the archive would have no web UI.
     setup::node_modules(".")?;
-    let target = root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
+    let binary = shell::release_harness()?;
     let file = format!("{NAME}{}", env::consts::EXE_SUFFIX);
-    let binary = match env::var_os("TINY_HARNESS") {
-        Some(binary) => std::path::absolute(binary)?,
-        None => {
-            shell::run(&mut command("cargo build --release --locked --package tiny-harness"))?;
-            target.join("release").join(&file)
-        }
-    };
 
     let host = lines(&mut command("rustc --print host-tuple"))?.concat();
     let name = format!("{NAME}-{}-{host}", env!("CARGO_PKG_VERSION"));
-    let (dist, folder) = (target.join("dist"), target.join("dist").join(&name));
+    let dist = shell::target().join("dist");
+    let folder = dist.join(&name);
     if folder.exists() {
         fs::remove_dir_all(&folder)?;
     }

@@ -1,7 +1,7 @@
 //! Runs other programs from the root of the checkout.
 
 use std::{
-    env,
+    env, fs,
     io::{BufRead, BufReader},
     path::{Path, PathBuf},
     process::{Command, ExitStatus, Stdio},
@@ -13,13 +13,35 @@ pub(crate) fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap_or(Path::new(".")).into()
 }
 
+/// Where Cargo puts what it builds.
+pub(crate) fn target() -> PathBuf {
+    root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
+/// The binary in `$TINY_HARNESS`, which stands in for one that a command would build.
+pub(crate) fn given_harness() -> Result<Option<PathBuf>> {
+    let given = env::var_os("TINY_HARNESS").map(fs::canonicalize).transpose();
+    Ok(given.map_err(|error| format!("$TINY_HARNESS: {error}"))?)
+}
+
+/// The binary in `$TINY_HARNESS`, or else a release build.
+pub(crate) fn release_harness() -> Result<PathBuf> {
+    if let Some(given) = given_harness()? {
+        return Ok(given);
+    }
+    run(&mut command("cargo build --release --locked --package tiny-harness"))?;
+    Ok(target().join(format!("release/tiny-harness{}", env::consts::EXE_SUFFIX)))
+}
+
 /// A command whose words are separated by spaces. Add a path with `arg`, since it may hold some.
 pub(crate) fn command(line: &str) -> Command {
     let mut words = line.split(' ');
-    let mut command = Command::new(match words.next().unwrap_or_default() {
-        "npm" if cfg!(windows) => "npm.cmd",
-        program => program,
-    });
+    let program = words.next().unwrap_or_default();
+    let mut command = match program.strip_prefix("target/") {
+        Some(built) => Command::new(target().join(built)),
+        None if program == "npm" && cfg!(windows) => Command::new("npm.cmd"),
+        None => Command::new(program),
+    };
     command.args(words).current_dir(root());
     // `cargo run` set these for xtask. Build scripts watch them, and would all run again.
     for (name, _) in env::vars_os() {

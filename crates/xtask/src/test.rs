@@ -1,6 +1,6 @@
 //! The one test command: every formatter, linter and test suite, and a count of the tests.
 
-use std::time::Instant;
+use std::{panic::resume_unwind, path::Path, thread, time::Instant};
 
 use crate::{
     Result,
@@ -16,54 +16,82 @@ enum Step {
 
 use Step::{Check, Suite};
 
-/// Quick ones first. The browser tests come last, and use the binary that `cargo test` built.
-const STEPS: &[Step] = &[
+/// Quick ones first. The last builds all that the rest run: with a package of its own, each would
+/// get other features and compile the libraries again.
+const FIRST: &[Step] = &[
     Check("cargo fmt --all --check"),
     Check("cargo fmt --all --check --manifest-path bench/Cargo.toml"),
     Check("npm run lint"),
     Check("npm run typecheck"),
     Suite("npm run test"),
     Check("npm run docs:build"),
-    Check("cargo clippy --locked --workspace --all-targets --all-features -- -D warnings"),
+    Check(
+        "cargo clippy --locked --workspace --lib --bins --tests --examples --all-features -- -D warnings",
+    ),
     Check("cargo clippy --locked --manifest-path bench/Cargo.toml --all-targets -- -D warnings"),
-    Suite("cargo test --locked --manifest-path bench/Cargo.toml --package load"),
-    Suite("cargo test --locked --workspace --no-fail-fast"),
-    Check("cargo run --locked --package xtask -- chaos --faults 9 --seed 1"),
-    Suite("npm run e2e"),
+    Check("cargo build --locked --workspace --bins --tests --examples"),
 ];
+const IN_RUST: &[Step] = &[
+    Suite("cargo test --locked --workspace --no-fail-fast"),
+    Suite("cargo test --locked --manifest-path bench/Cargo.toml --package load"),
+];
+/// These spend much of their time waiting for other processes, as the Rust tests do.
+const MEANWHILE: &[Step] = &[Check("target/debug/chaos --faults 9 --seed 1"), Suite("npm run e2e")];
+
+struct Outcome {
+    line: &'static str,
+    is_ok: bool,
+    seconds: u64,
+    passed: u32,
+}
 
 /// Runs every step, also after one has failed, so that one run shows all that is wrong.
 pub(crate) fn run() -> Result {
     setup::programs(&[CHROMIUM, OPENSSL, POSTGRES, PS, TMUX, VENV])?;
     setup::node_modules(".")?;
+    let harness =
+        shell::given_harness()?.unwrap_or_else(|| shell::target().join("debug/tiny-harness"));
 
-    let (mut total, mut failures, mut summary) = (0, 0, String::new());
-    for step in STEPS {
-        let (Check(line) | Suite(line)) = step;
+    let print = &mut |output: &str| println!("{output}");
+    let mut outcomes = take(FIRST, &harness, print);
+    let mut held = String::new();
+    thread::scope(|scope| {
+        let meanwhile =
+            scope.spawn(|| take(MEANWHILE, &harness, &mut |output| held.extend([output, "\n"])));
+        outcomes.extend(take(IN_RUST, &harness, print));
+        outcomes.extend(meanwhile.join().unwrap_or_else(|panic| resume_unwind(panic)));
+    });
+    println!("{held}");
+
+    for Outcome { line, is_ok, seconds, passed } in &outcomes {
+        let count = if *passed > 0 { format!(" ({passed} passed)") } else { String::new() };
+        println!("{:<6} {seconds:>5} s  {line}{count}", if *is_ok { "ok" } else { "FAILED" });
+    }
+    println!("\n{} tests passed", outcomes.iter().map(|it| it.passed).sum::<u32>());
+    match outcomes.iter().filter(|it| !it.is_ok).count() {
+        0 => Ok(()),
+        failures => Err(format!("{failures} of {} steps failed", outcomes.len()).into()),
+    }
+}
+
+/// Runs steps one after another, and passes on each line that they print.
+fn take(steps: &[Step], harness: &Path, show: &mut dyn FnMut(&str)) -> Vec<Outcome> {
+    let one = |step: &Step| {
+        let (Check(line) | Suite(line)) = *step;
         let (began, mut passed) = (Instant::now(), 0);
-        let mut result = shell::read(shell::command(line).env("NO_COLOR", "1"), |output| {
-            println!("{output}");
+        let mut command = shell::command(line);
+        command.env("NO_COLOR", "1").env("TINY_HARNESS", harness);
+        let mut result = shell::read(&mut command, |output| {
+            show(output);
             passed += tests_passed(output).unwrap_or(0);
         });
         if matches!(step, Suite(_)) && passed == 0 {
             result = result.and(Err(format!("`{line}` ran no test").into()));
         }
-        let verdict = if let Err(error) = result {
-            eprintln!("error: {error}");
-            failures += 1;
-            "FAILED"
-        } else {
-            "ok"
-        };
-        let count = if passed > 0 { format!(" ({passed} passed)") } else { String::new() };
-        summary += &format!("{verdict:<6} {:>5} s  {line}{count}\n", began.elapsed().as_secs());
-        total += passed;
-    }
-    println!("\n{summary}\n{total} tests passed");
-    if failures > 0 {
-        return Err(format!("{failures} of {} steps failed", STEPS.len()).into());
-    }
-    Ok(())
+        let is_ok = result.inspect_err(|error| eprintln!("error: {error}")).is_ok();
+        Outcome { line, is_ok, seconds: began.elapsed().as_secs(), passed }
+    };
+    steps.iter().map(one).collect()
 }
 
 /// The count in a closing line of cargo, Vitest or Playwright.

@@ -1,9 +1,11 @@
-//! Dependencies point inward. These rules hold for normal dependencies, direct or not.
+//! Rules for the workspace as a whole, checked on what Cargo says of it.
 
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    fs,
+    path::{Path, PathBuf},
     process::Command,
 };
 
@@ -36,6 +38,14 @@ struct Metadata {
 struct Package {
     id: String,
     name: String,
+    targets: Vec<Target>,
+}
+
+#[derive(Deserialize)]
+struct Target {
+    kind: Vec<String>,
+    src_path: PathBuf,
+    test: bool,
 }
 
 #[derive(Deserialize)]
@@ -61,12 +71,17 @@ struct Kind {
     kind: Option<String>,
 }
 
-/// For each of our libraries, all that it links, with our own crates under their short names.
-fn graph() -> BTreeMap<String, BTreeSet<String>> {
+fn metadata() -> Metadata {
     let args = ["metadata", "--format-version=1", "--locked", "--filter-platform=host-tuple"];
     let output = Command::new(env!("CARGO")).args(args).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let Metadata { packages, resolve } = serde_json::from_slice(&output.stdout).unwrap();
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+/// For each of our libraries, all that it links, directly or not, with our own crates under their
+/// short names.
+fn graph() -> BTreeMap<String, BTreeSet<String>> {
+    let Metadata { packages, resolve } = metadata();
     let names: BTreeMap<_, _> = packages.iter().map(|p| (&p.id, &p.name)).collect();
     let edges: BTreeMap<_, _> = resolve.nodes.iter().map(|node| (&node.id, &node.deps)).collect();
     let short = |id: &String| names[id].trim_start_matches(PREFIX).to_owned();
@@ -104,4 +119,20 @@ fn dependencies_point_inward() {
     assert!(broken.is_empty(), "{broken:#?}");
     // A graph that lost its edges would break no rule.
     assert!(graph["tools"].contains("kernel") && graph["tools"].contains("hyper"));
+}
+
+/// `test = false` spares a library its second compilation, and would hide a test that is added to it.
+#[test]
+fn only_a_library_with_no_unit_test_is_left_untested() {
+    fn has_a_test(path: &Path) -> bool {
+        match fs::read_dir(path) {
+            Ok(entries) => entries.flatten().any(|entry| has_a_test(&entry.path())),
+            Err(_) => fs::read_to_string(path).is_ok_and(|text| text.contains("test]")),
+        }
+    }
+    let ours = metadata().packages.into_iter().filter(|it| it.name.starts_with(PREFIX));
+    for library in ours.flat_map(|it| it.targets).filter(|it| it.kind == ["lib"]) {
+        let sources = library.src_path.parent().unwrap();
+        assert!(library.test || !has_a_test(sources), "remove `test = false` for {sources:?}");
+    }
 }
