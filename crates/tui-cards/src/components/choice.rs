@@ -1,6 +1,7 @@
 //! CheckBox, and ChoicePicker as a list or chips, single or multiple, with a filter.
 
 use crossterm::event::{KeyCode, KeyEvent};
+use indexmap::IndexSet;
 use ratatui::style::Style;
 use ratatui::text::Span;
 use serde_json::Value;
@@ -68,7 +69,7 @@ struct Picker {
     options: Vec<(String, Value)>,
     /// Of all options, so that filtering does not move the neighbours.
     extent: Extent,
-    chosen: Vec<Value>,
+    chosen: IndexSet<Value>,
     is_multiple: bool,
     is_chips: bool,
     is_filterable: bool,
@@ -103,9 +104,9 @@ pub(super) fn picker(props: &mut Props) -> Node {
         options,
         extent,
         chosen: match props.value() {
-            Value::Array(values) => values,
-            Value::Null => Vec::new(),
-            single => vec![single],
+            Value::Array(values) => values.into_iter().collect(),
+            Value::Null => IndexSet::new(),
+            single => [single].into(),
         },
         is_multiple: props.word("variant") == "multipleSelection",
         is_chips,
@@ -127,12 +128,11 @@ impl State {
 impl Picker {
     fn choose(&self, index: usize) -> Reply {
         let Some((_, value)) = self.options.get(index) else { return Reply::Used };
-        let mut chosen = if self.is_multiple { self.chosen.clone() } else { Vec::new() };
-        match chosen.iter().position(|it| it == value) {
-            Some(at) => drop(chosen.remove(at)),
-            None => chosen.push(value.clone()),
+        let mut chosen = if self.is_multiple { self.chosen.clone() } else { IndexSet::new() };
+        if !chosen.shift_remove(value) {
+            chosen.insert(value.clone());
         }
-        Reply::Set(chosen.into())
+        Reply::Set(chosen.into_iter().collect())
     }
 
     fn filter_line(&self, width: usize, pass: &Pass) -> Piece {

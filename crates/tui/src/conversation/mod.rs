@@ -36,8 +36,8 @@ pub(crate) struct Conversation {
     pub has_gap: bool,
     /// The messages and artifacts of this task that have been folded.
     seen: HashSet<EntryRef>,
-    /// The artifacts of another agent's last snapshot, by id.
-    merged: HashMap<Text, Vec<Part>>,
+    /// The parts of each artifact as a snapshot last had them, and their entries, until it is updated.
+    merged: HashMap<Text, (Vec<Part>, Vec<Key>)>,
     /// Whether the agent is a tiny-harness, whose events say more than A2A requires.
     is_harness: bool,
     host: Arc<Host>,

@@ -72,6 +72,7 @@ impl Conversation {
     }
 
     pub(super) fn update_artifact(&mut self, update: &TaskArtifactUpdateEvent) {
+        self.merged.remove(&update.artifact.artifact_id);
         self.add_artifact(&update.artifact, update.append, Mode::Live);
         if update.last_chunk {
             let id = EntryRef::Artifact(update.artifact.artifact_id.clone());

@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use protocol::extensions::{Activity, EntryRef, Snapshot};
-use protocol::{Role, Task};
+use protocol::{Artifact, Role, Task};
 
-use super::{Conversation, Mode, Origin, Trace, traced, transcript};
+use super::{Conversation, Key, Mode, Origin, Trace, traced, transcript};
 
 impl Conversation {
     pub(super) fn merge(&mut self, mut task: Task) {
@@ -52,9 +52,7 @@ impl Conversation {
         for entry in &snapshot.order {
             let keys = match entry {
                 EntryRef::Message(id) => messages.get(id).map(|it| self.add_message(it, mode)),
-                EntryRef::Artifact(id) => {
-                    artifacts.get(id).map(|it| self.add_artifact(it, false, mode))
-                }
+                EntryRef::Artifact(id) => artifacts.get(id).map(|it| self.merge_artifact(it, mode)),
             };
             self.has_gap |= keys.is_none() && !self.seen.contains(entry);
             order.extend(keys.unwrap_or_default());
@@ -84,6 +82,7 @@ impl Conversation {
         for key in withdrawn.cloned().collect::<Vec<_>>() {
             self.transcript.shift_remove(&key);
         }
+        self.merged.retain(|id, _| named.contains(&EntryRef::Artifact(id.clone())));
     }
 
     /// Plain A2A does not say how artifacts fall between messages, so new ones go last.
@@ -105,12 +104,26 @@ impl Conversation {
         transcript::arrange(&mut self.transcript, &order, first_new);
         for artifact in &task.artifacts {
             let is_text = artifact.parts.iter().all(|part| part.as_text().is_some());
-            // A surface may be spread over artifacts, and replaying them would undo what was typed.
-            let before = self.merged.insert(artifact.artifact_id.clone(), artifact.parts.clone());
-            let is_unchanged = before.is_some_and(|parts| parts == artifact.parts);
-            let is_repeat = is_text && said.contains(&artifact.text());
-            if !is_unchanged && !is_repeat {
-                self.add_artifact(artifact, false, Mode::Snapshot);
+            if !(is_text && said.contains(&artifact.text())) {
+                self.merge_artifact(artifact, Mode::Snapshot);
+            }
+        }
+    }
+
+    /// Every turn starts with a snapshot. Reading an unchanged card again would be slow, and where
+    /// a surface is spread over artifacts it would undo what was typed.
+    fn merge_artifact(&mut self, artifact: &Artifact, mode: Mode) -> Vec<Key> {
+        match self.merged.get(&artifact.artifact_id) {
+            Some((parts, keys)) if *parts == artifact.parts => keys.clone(),
+            _ => {
+                let keys = self.add_artifact(artifact, false, mode);
+                if mode == Mode::Snapshot {
+                    self.merged.insert(
+                        artifact.artifact_id.clone(),
+                        (artifact.parts.clone(), keys.clone()),
+                    );
+                }
+                keys
             }
         }
     }

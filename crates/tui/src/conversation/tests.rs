@@ -141,6 +141,27 @@ fn earlier_entries_go_first_and_leave_a_growing_reply_alone() {
 }
 
 #[test]
+fn a_snapshot_seen_before_still_undoes_what_came_between() {
+    let snapshot = json!({ "task": numbered(0..1, "It left") });
+    let artifact = json!({ "artifactId": "reply", "parts": [{ "text": " today" }] });
+    let appended =
+        json!({ "artifactUpdate": { "taskId": "t1", "artifact": artifact, "append": true } });
+    let mut withdrawn = snapshot.clone();
+    withdrawn["task"]["metadata"][protocol::extensions::ACTIVITY_URI]["order"] =
+        json!([{ "messageId": "0" }]);
+
+    let mut conversation = conversation(true);
+    for (between, shown) in
+        [(&snapshot, "0 It left"), (&appended, "0 It left today"), (&withdrawn, "0")]
+    {
+        fold(&mut conversation, between);
+        assert_eq!(texts(&conversation).join(" "), shown);
+        fold(&mut conversation, &snapshot);
+        assert_eq!(texts(&conversation), ["0", "It left"]);
+    }
+}
+
+#[test]
 fn an_entry_too_big_for_the_snapshot_is_fetched_into_its_place() {
     let mut conversation = conversation(true);
     let mut snapshot = numbered(0..3, "Done");

@@ -19,6 +19,8 @@ use crate::conversation::Key;
 
 /// How many events may wait for the screen before the stream is left unread.
 const BACKLOG: usize = 1024;
+/// What A2A allows. A filter may have to read every page.
+const LARGEST_PAGE: i32 = 100;
 
 pub(crate) enum Request {
     /// Follows this task, or with `None` a conversation that has yet to begin.
@@ -115,7 +117,11 @@ impl Network {
                 self.ask(async move { client.get(&id, Some(0)).await.ok().map(News::Described) });
             }
             Request::List { page_token } => {
-                let request = ListTasksRequest { page_token, ..ListTasksRequest::default() };
+                let request = ListTasksRequest {
+                    page_token,
+                    page_size: Some(LARGEST_PAGE),
+                    ..ListTasksRequest::default()
+                };
                 self.ask(async move { Some(News::Listed(client.list(request).await)) });
             }
             Request::Commands => self.ask(async move {
