@@ -7,8 +7,7 @@ use kernel::ports::{
     Model, ModelError, ModelEvent, ModelIdentity, ModelRequest, ModelStream, ToolSpec,
 };
 use parking_lot::Mutex;
-use serde::Serialize;
-use serde_json::{Value, json, value::RawValue};
+use serde_json::{json, value::RawValue};
 
 use crate::{
     concession::Concession,
@@ -174,14 +173,6 @@ impl Round {
     }
 
     fn body(&self) -> Result<Vec<u8>, Failure> {
-        #[derive(Serialize)]
-        struct Body<'a> {
-            #[serde(flatten)]
-            rest: Value,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            tools: Option<&'a RawValue>,
-        }
-
         let (shared, request) = (&self.shared, &self.request);
         let keeps = |concession| !self.concessions.contains(&concession);
         let turns = turns::of(request, keeps(Concession::Replay).then_some(&*self.author));
@@ -197,19 +188,18 @@ impl Round {
                 (Tools::Forbidden, stand_in.as_deref())
             }
         };
-        let mut rest = shared.wire.body(Prompt {
+        Ok(shared.wire.body(&Prompt {
             task: request.task,
             model: &self.model,
             system: Some(&*request.system).filter(|system| !system.trim().is_empty()),
             turns,
             tools,
+            definitions: json,
             temperature: request.options.temperature.filter(|_| keeps(Concession::Temperature)),
             effort: request.options.effort.filter(|_| keeps(Concession::Effort)),
             max_output_tokens: request.options.max_output_tokens,
             concessions: &self.concessions,
-        });
-        drop_unset(&mut rest);
-        Ok(serde_json::to_vec(&Body { rest, tools: json })?)
+        })?)
     }
 
     async fn recover(&mut self, failure: Failure) -> Result<(), ModelError> {
@@ -252,12 +242,4 @@ impl Attempt {
 fn stand_in_tool() -> ToolSpec {
     let description = "No tool can be called now.".into();
     ToolSpec { name: "unavailable".into(), description, parameters: json!({}) }
-}
-
-/// Removes the settings that are null. Arrays hold the conversation, and are left alone.
-fn drop_unset(settings: &mut Value) {
-    if let Value::Object(fields) = settings {
-        fields.values_mut().for_each(drop_unset);
-        fields.retain(|_, value| !value.is_null() && *value != json!({}));
-    }
 }

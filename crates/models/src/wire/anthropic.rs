@@ -6,11 +6,15 @@ use kernel::ports::{Effort, ToolSpec, Usage};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Decoder, Prompt, Tools, Wire, declaration, thinking_budget};
+use super::{
+    Decoder, Prompt, Tools, Wire,
+    anthropic_messages::{breakpoint, messages},
+    declaration, thinking_budget,
+};
 use crate::{
     failure::{Cause, Failure},
     reply::{Extra, Progress, Reply, Slot},
-    turns::{Part, Turn, arguments, legal_id, legal_name},
+    turns::{Part, Turn},
 };
 
 /// The API requires a limit.
@@ -48,14 +52,14 @@ impl Wire for Anthropic {
         tools.iter().filter_map(define).collect()
     }
 
-    fn body(&self, prompt: Prompt) -> Value {
+    fn body(&self, prompt: &Prompt) -> serde_json::Result<Vec<u8>> {
         let limit = prompt.max_output_tokens.unwrap_or(USUAL_OUTPUT_LIMIT);
-        let (thinking, effort) = thinking(&prompt, limit);
+        let (thinking, effort) = thinking(prompt, limit);
         // This breakpoint covers the tools too, and serves every task of the agent.
-        let system = prompt.system.map(|text| {
-            json!([{ "type": "text", "text": text, "cache_control": { "type": "ephemeral" } }])
-        });
-        let mut body = json!({
+        let system = prompt
+            .system
+            .map(|text| json!([{ "type": "text", "text": text, "cache_control": breakpoint() }]));
+        let settings = json!({
             "model": prompt.model,
             "stream": true,
             "max_tokens": limit,
@@ -65,8 +69,7 @@ impl Wire for Anthropic {
             "thinking": thinking,
             "output_config": { "effort": effort },
         });
-        body["messages"] = messages(prompt.turns).into();
-        body
+        prompt.encode(settings, "messages", messages(&prompt.turns))
     }
 
     fn decoder(&self) -> Box<dyn Decoder> {
@@ -101,55 +104,6 @@ fn is_in_thoughtless_loop(turns: &[Turn]) -> bool {
     let opening =
         outputs.take_while(|parts| parts.iter().any(|p| matches!(p, Part::Call(..)))).last();
     opening.is_some_and(|parts| !matches!(parts.first(), Some(Part::Opaque(_))))
-}
-
-fn messages(turns: Vec<Turn>) -> Vec<Value> {
-    let mut messages: Vec<(&str, Vec<Value>)> = Vec::new();
-    for turn in turns {
-        let (role, blocks) = match turn {
-            Turn::User(text) => ("user", vec![json!({ "type": "text", "text": text })]),
-            Turn::Assistant(parts) => ("assistant", parts.into_iter().filter_map(block).collect()),
-            Turn::Results(results) => {
-                let blocks = results.iter().map(|result| {
-                    json!({
-                        "type": "tool_result",
-                        "tool_use_id": legal_id(&result.call_id),
-                        "content": result.content,
-                        "is_error": result.is_error,
-                    })
-                });
-                ("user", blocks.collect())
-            }
-        };
-        match messages.last_mut() {
-            Some((last, earlier)) if *last == role => earlier.extend(blocks),
-            _ => messages.push((role, blocks)),
-        }
-    }
-    // The newest breakpoint writes this round's prefix. The one before it reads the last round's,
-    // which the provider would not find by itself from more than twenty blocks away.
-    let from_users = messages.iter_mut().rev().filter(|(role, _)| *role == "user");
-    for block in from_users.take(2).filter_map(|(_, blocks)| blocks.last_mut()) {
-        block["cache_control"] = json!({ "type": "ephemeral" });
-    }
-    let message = |(role, blocks): (&str, Vec<Value>)| {
-        Value::from_iter([("role", Value::from(role)), ("content", blocks.into())])
-    };
-    messages.into_iter().map(message).collect()
-}
-
-fn block(part: Part) -> Option<Value> {
-    match part {
-        Part::Opaque(thinking) => Some(thinking.into()),
-        Part::Text(text, _) if text.trim().is_empty() => None,
-        Part::Text(text, _) => Some(json!({ "type": "text", "text": text })),
-        Part::Call(call, _) => Some(json!({
-            "type": "tool_use",
-            "id": legal_id(&call.id),
-            "name": legal_name(&call.name),
-            "input": arguments(call),
-        })),
-    }
 }
 
 #[derive(Deserialize)]

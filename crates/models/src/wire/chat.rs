@@ -7,13 +7,13 @@ use serde_json::{Value, json};
 use super::{
     Decoder, Prompt, Tools, Wire,
     chat_calls::{CallDelta, Calls},
-    declaration, with_extra,
+    chat_messages::Dialect,
+    declaration,
 };
 use crate::{
     concession::Concession,
     failure::{Cause, Failure},
     reply::{Extra, Progress, Reply, Slot},
-    turns::{Part, Turn, arguments_text, legal_id, legal_name},
 };
 
 const MOST_OPENAI_TOOLS: usize = 128;
@@ -50,25 +50,13 @@ impl Wire for Chat {
         tools.iter().map(function).collect()
     }
 
-    fn body(&self, prompt: Prompt) -> Value {
-        let mut messages =
-            Vec::from_iter(prompt.system.map(|text| json!({ "role": "system", "content": text })));
-        for turn in prompt.turns {
-            match turn {
-                Turn::User(text) => messages.push(json!({ "role": "user", "content": text })),
-                Turn::Assistant(parts) => messages.push(self.assistant(parts)),
-                Turn::Results(results) => messages.extend(results.iter().map(|result| {
-                    let id = self.id(&result.call_id);
-                    json!({ "role": "tool", "tool_call_id": id, "content": result.content })
-                })),
-            }
-        }
+    fn body(&self, prompt: &Prompt) -> serde_json::Result<Vec<u8>> {
         let gave_up = |concession| prompt.concessions.contains(&concession);
         let limit = match self.is_openai || gave_up(Concession::MaxTokens) {
             true => "max_completion_tokens",
             false => "max_tokens",
         };
-        let mut body = json!({
+        let settings = json!({
             "model": prompt.model,
             "stream": true,
             "stream_options": { "include_usage": (!gave_up(Concession::StreamUsage)).then_some(true) },
@@ -78,8 +66,8 @@ impl Wire for Chat {
             "reasoning_effort": prompt.effort,
             "prompt_cache_key": self.is_openai.then_some(prompt.task),
         });
-        body["messages"] = messages.into();
-        body
+        let dialect = if self.is_openai { Dialect::Openai } else { Dialect::Compatible };
+        prompt.encode(settings, "messages", dialect.messages(prompt))
     }
 
     fn decoder(&self) -> Box<dyn Decoder> {
@@ -89,33 +77,6 @@ impl Wire for Chat {
 
 pub(super) fn function(tool: &ToolSpec) -> Value {
     json!({ "type": "function", "function": declaration(tool, "parameters") })
-}
-
-impl Chat {
-    /// Some open models read meaning into their own ids, such as `functions.search:0`.
-    fn id(&self, id: &str) -> Value {
-        if self.is_openai { legal_id(id).into() } else { id.into() }
-    }
-
-    fn assistant(&self, parts: Vec<Part>) -> Value {
-        let (mut text, mut calls, mut fields) = (String::new(), Vec::new(), Extra::new());
-        for part in parts {
-            match part {
-                Part::Opaque(reasoning) => fields.extend(reasoning),
-                Part::Text(piece, _) => text.push_str(piece),
-                Part::Call(call, extra) => {
-                    let function = json!({ "name": legal_name(&call.name), "arguments": arguments_text(call) });
-                    let call = json!({ "id": self.id(&call.id), "type": "function", "function": function });
-                    calls.push(with_extra(call, extra));
-                }
-            }
-        }
-        if !calls.is_empty() {
-            fields.insert("tool_calls".into(), calls.into());
-        }
-        let content = (!text.is_empty()).then_some(text);
-        with_extra(json!({ "role": "assistant", "content": content }), fields)
-    }
 }
 
 #[derive(Deserialize)]

@@ -1,12 +1,12 @@
 //! Gemini's `streamGenerateContent`, with thought signatures kept on the parts they came with.
 
-use kernel::ports::{ToolSpec, Usage};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use std::borrow::Cow;
 
-use super::{
-    Decoder, Prompt, Tools, Wire, arguments_of, declaration, extra_of, thinking_budget, with_extra,
-};
+use kernel::ports::{ToolResult, ToolSpec, Usage};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::{Decoder, Prompt, Tools, Wire, arguments_of, declaration, extra_of, thinking_budget};
 use crate::{
     failure::{Cause, Failure},
     reply::{Extra, Progress, Reply, Slot},
@@ -40,27 +40,9 @@ impl Wire for Gemini {
         vec![json!({ "functionDeclarations": functions.collect::<Value>() })]
     }
 
-    fn body(&self, prompt: Prompt) -> Value {
+    fn body(&self, prompt: &Prompt) -> serde_json::Result<Vec<u8>> {
         let is_older = prompt.model.contains("gemini-2");
-        let content = |turn| {
-            let (role, parts) = match turn {
-                Turn::User(text) => ("user", json!([{ "text": text }])),
-                Turn::Assistant(parts) => ("model", model_parts(parts, !is_older)),
-                Turn::Results(results) => {
-                    let responses = results.iter().map(|result| {
-                        let key = if result.is_error { "error" } else { "output" };
-                        json!({ "functionResponse": {
-                            "id": legal_id(&result.call_id),
-                            "name": legal_name(&result.name),
-                            "response": { key: result.content },
-                        } })
-                    });
-                    ("user", responses.collect())
-                }
-            };
-            Value::from_iter([("role", role.into()), ("parts", parts)])
-        };
-        let mut body = json!({
+        let settings = json!({
             "systemInstruction": prompt.system.map(|text| json!({ "parts": [{ "text": text }] })),
             "toolConfig": {
                 "functionCallingConfig": { "mode": (prompt.tools == Tools::Forbidden).then_some("NONE") },
@@ -74,8 +56,8 @@ impl Wire for Gemini {
                 },
             },
         });
-        body["contents"] = prompt.turns.into_iter().map(content).collect();
-        body
+        let contents: Vec<_> = prompt.turns.iter().map(|turn| message(turn, !is_older)).collect();
+        prompt.encode(settings, "contents", contents)
     }
 
     fn decoder(&self) -> Box<dyn Decoder> {
@@ -91,20 +73,67 @@ impl Gemini {
     }
 }
 
-fn model_parts(parts: Vec<Part>, mut needs_signature: bool) -> Value {
-    let encode = |part| match part {
-        Part::Opaque(thought) => Value::Object(thought),
-        Part::Text(text, extra) => with_extra(json!({ "text": text }), extra),
-        Part::Call(call, mut extra) => {
-            if std::mem::take(&mut needs_signature) {
-                extra.entry(SIGNATURE).or_insert(UNSIGNED.into());
-            }
-            let (id, name) = (legal_id(&call.id), legal_name(&call.name));
-            let call = json!({ "id": id, "name": name, "args": arguments(call) });
-            with_extra(json!({ "functionCall": call }), extra)
-        }
+#[derive(Serialize)]
+struct Message<'a> {
+    role: &'a str,
+    parts: Vec<Sent<'a>>,
+}
+
+#[derive(Serialize)]
+struct Sent<'a> {
+    #[serde(flatten)]
+    data: Option<Data<'a>>,
+    #[serde(flatten)]
+    extra: Option<Cow<'a, Extra>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+enum Data<'a> {
+    Text(&'a str),
+    FunctionCall { id: Cow<'a, str>, name: String, args: Map<String, Value> },
+    FunctionResponse { id: Cow<'a, str>, name: String, response: Outcome<'a> },
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Outcome<'a> {
+    Output(&'a str),
+    Error(&'a str),
+}
+
+fn message<'a>(turn: &'a Turn, needs_signature: bool) -> Message<'a> {
+    let unsigned = |data| Sent { data: Some(data), extra: None };
+    let response = |result: &'a ToolResult| {
+        let outcome = if result.is_error { Outcome::Error } else { Outcome::Output };
+        let (id, name) = (legal_id(&result.call_id), legal_name(&result.name));
+        unsigned(Data::FunctionResponse { id, name, response: outcome(&result.content) })
     };
-    parts.into_iter().map(encode).collect()
+    let (role, parts) = match turn {
+        Turn::User(text) => ("user", vec![unsigned(Data::Text(text))]),
+        Turn::Assistant(parts) => ("model", model_parts(parts, needs_signature)),
+        Turn::Results(results) => ("user", results.iter().map(response).collect()),
+    };
+    Message { role, parts }
+}
+
+fn model_parts<'a>(parts: &'a [Part], mut needs_signature: bool) -> Vec<Sent<'a>> {
+    let encode = |part: &'a Part| {
+        let (data, extra) = match part {
+            Part::Opaque(thought) => (None, Cow::Borrowed(thought)),
+            Part::Text(text, extra) => (Some(Data::Text(text)), Cow::Borrowed(extra)),
+            Part::Call(call, extra) => {
+                let mut extra = Cow::Borrowed(extra);
+                if std::mem::take(&mut needs_signature) && !extra.contains_key(SIGNATURE) {
+                    extra.to_mut().insert(SIGNATURE.into(), UNSIGNED.into());
+                }
+                let (id, name) = (legal_id(&call.id), legal_name(&call.name));
+                (Some(Data::FunctionCall { id, name, args: arguments(call) }), extra)
+            }
+        };
+        Sent { data, extra: Some(extra) }
+    };
+    parts.iter().map(encode).collect()
 }
 
 #[derive(Default, Deserialize)]

@@ -1,11 +1,15 @@
 //! The wire formats. Each one writes a request and reads a stream, and does no I/O.
 
 mod anthropic;
+mod anthropic_messages;
 mod chat;
 mod chat_calls;
+mod chat_messages;
 mod gemini;
 mod ollama;
 mod responses;
+
+use std::collections::BTreeMap;
 
 pub(crate) use anthropic::Anthropic;
 pub(crate) use chat::Chat;
@@ -16,7 +20,8 @@ use kernel::{
 };
 pub(crate) use ollama::Ollama;
 pub(crate) use responses::Responses;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::{Value, json, value::RawValue};
 
 use crate::{
     concession::Concession,
@@ -43,8 +48,7 @@ pub(crate) trait Wire: Send + Sync {
     /// The value of the request's `tools` field.
     fn tools(&self, tools: &[ToolSpec]) -> Vec<Value>;
 
-    /// The rest of the request. Settings that are null or `{}` are left out when it is sent.
-    fn body(&self, prompt: Prompt) -> Value;
+    fn body(&self, prompt: &Prompt) -> serde_json::Result<Vec<u8>>;
 
     fn decoder(&self) -> Box<dyn Decoder>;
 }
@@ -62,10 +66,43 @@ pub(crate) struct Prompt<'a> {
     pub system: Option<&'a str>,
     pub turns: Vec<Turn<'a>>,
     pub tools: Tools,
+    /// What [`Wire::tools`] gave, unless they are absent.
+    pub definitions: Option<&'a RawValue>,
     pub temperature: Option<f64>,
     pub max_output_tokens: Option<u32>,
     pub effort: Option<Effort>,
     pub concessions: &'a [Concession],
+}
+
+impl Prompt<'_> {
+    /// A request of the `settings` that are set, the tools, and the `history` under `key`. That is
+    /// most of it, so it is written from borrowed text and never becomes a `Value`.
+    fn encode(
+        &self,
+        mut settings: Value,
+        key: &str,
+        history: impl Serialize,
+    ) -> serde_json::Result<Vec<u8>> {
+        #[derive(Serialize)]
+        struct Body<'a, H> {
+            #[serde(flatten)]
+            settings: Value,
+            #[serde(flatten)]
+            history: BTreeMap<&'a str, H>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            tools: Option<&'a RawValue>,
+        }
+        drop_unset(&mut settings);
+        let history = [(key, history)].into();
+        serde_json::to_vec(&Body { settings, history, tools: self.definitions })
+    }
+}
+
+fn drop_unset(settings: &mut Value) {
+    if let Value::Object(fields) = settings {
+        fields.values_mut().for_each(drop_unset);
+        fields.retain(|_, value| !value.is_null() && *value != json!({}));
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,13 +119,6 @@ fn declaration(tool: &ToolSpec, schema_key: &str) -> Value {
         "description": tool.description,
         schema_key: schema::adapt(&tool.parameters),
     })
-}
-
-fn with_extra(mut part: Value, extra: Extra) -> Value {
-    if let Value::Object(fields) = &mut part {
-        fields.extend(extra);
-    }
-    part
 }
 
 fn extra_of(key: &str, value: impl Into<Value>) -> Extra {

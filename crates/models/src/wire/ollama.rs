@@ -4,12 +4,13 @@ use kernel::ports::{Effort, ToolSpec, Usage};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Decoder, Prompt, Wire, arguments_of, chat::function, extra_of, with_extra};
+use super::{
+    Decoder, Prompt, Wire, arguments_of, chat::function, chat_messages::Dialect, extra_of,
+};
 use crate::{
     failure::Failure,
     frames::Framing,
     reply::{Extra, Progress, Reply, Slot},
-    turns::{Part, Turn, arguments, legal_name},
 };
 
 pub(crate) struct Ollama {
@@ -38,28 +39,12 @@ impl Wire for Ollama {
         tools.iter().map(function).collect()
     }
 
-    fn body(&self, prompt: Prompt) -> Value {
-        let mut messages =
-            Vec::from_iter(prompt.system.map(|text| json!({ "role": "system", "content": text })));
-        for turn in prompt.turns {
-            match turn {
-                Turn::User(text) => messages.push(json!({ "role": "user", "content": text })),
-                Turn::Assistant(parts) => messages.push(assistant(parts)),
-                Turn::Results(results) => messages.extend(results.iter().map(|result| {
-                    json!({
-                        "role": "tool",
-                        "tool_call_id": result.call_id,
-                        "tool_name": legal_name(&result.name),
-                        "content": result.content,
-                    })
-                })),
-            }
-        }
+    fn body(&self, prompt: &Prompt) -> serde_json::Result<Vec<u8>> {
         let think = prompt.effort.map(|effort| match effort {
             Effort::Minimal => json!(false),
             level => json!(level),
         });
-        let mut body = json!({
+        let settings = json!({
             "model": prompt.model,
             "stream": true,
             "think": think,
@@ -69,31 +54,12 @@ impl Wire for Ollama {
                 "temperature": prompt.temperature,
             },
         });
-        body["messages"] = messages.into();
-        body
+        prompt.encode(settings, "messages", Dialect::Ollama.messages(prompt))
     }
 
     fn decoder(&self) -> Box<dyn Decoder> {
         Box::<Lines>::default()
     }
-}
-
-fn assistant(parts: Vec<Part>) -> Value {
-    let (mut text, mut calls, mut fields) = (String::new(), Vec::new(), Extra::new());
-    for part in parts {
-        match part {
-            Part::Opaque(thinking) => fields.extend(thinking),
-            Part::Text(piece, _) => text.push_str(piece),
-            Part::Call(call, _) => calls.push(json!({
-                "id": call.id,
-                "function": { "name": legal_name(&call.name), "arguments": arguments(call) },
-            })),
-        }
-    }
-    if !calls.is_empty() {
-        fields.insert("tool_calls".into(), calls.into());
-    }
-    with_extra(json!({ "role": "assistant", "content": text }), fields)
 }
 
 #[derive(Default, Deserialize)]

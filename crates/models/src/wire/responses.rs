@@ -1,10 +1,12 @@
 //! OpenAI's Responses API, used statelessly: reasoning returns encrypted and nothing is stored.
 
+use std::borrow::Cow;
+
 use kernel::ports::{ToolSpec, Usage};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Decoder, Prompt, Wire, chat::CachedTokens, declaration, with_extra};
+use super::{Decoder, Prompt, Wire, chat::CachedTokens, declaration};
 use crate::{
     failure::{Cause, Failure},
     reply::{Extra, Progress, Reply, Slot},
@@ -37,21 +39,10 @@ impl Wire for Responses {
         tools.iter().map(define).collect()
     }
 
-    fn body(&self, prompt: Prompt) -> Value {
-        let mut input = Vec::new();
-        for turn in prompt.turns {
-            match turn {
-                Turn::User(text) => input.push(json!({ "role": "user", "content": text })),
-                Turn::Assistant(parts) => input.extend(parts.into_iter().map(item)),
-                Turn::Results(results) => input.extend(results.iter().map(|result| {
-                    let id = legal_id(&result.call_id);
-                    json!({ "type": "function_call_output", "call_id": id, "output": result.content })
-                })),
-            }
-        }
+    fn body(&self, prompt: &Prompt) -> serde_json::Result<Vec<u8>> {
         // The models that cannot reason refuse the request for it.
         let reasons = !prompt.model.contains("gpt-4");
-        let mut body = json!({
+        let settings = json!({
             "model": prompt.model,
             "stream": true,
             "store": false,
@@ -62,8 +53,7 @@ impl Wire for Responses {
             "reasoning": { "effort": prompt.effort },
             "prompt_cache_key": prompt.task,
         });
-        body["input"] = input.into();
-        body
+        prompt.encode(settings, "input", input(&prompt.turns))
     }
 
     fn decoder(&self) -> Box<dyn Decoder> {
@@ -71,25 +61,73 @@ impl Wire for Responses {
     }
 }
 
-fn item(part: Part) -> Value {
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Item<'a> {
+    Message {
+        role: &'a str,
+        status: &'a str,
+        content: [OutputText<'a>; 1],
+        #[serde(flatten)]
+        extra: &'a Extra,
+    },
+    FunctionCall {
+        call_id: Cow<'a, str>,
+        name: String,
+        arguments: &'a str,
+        #[serde(flatten)]
+        extra: &'a Extra,
+    },
+    FunctionCallOutput {
+        call_id: Cow<'a, str>,
+        output: &'a str,
+    },
+    #[serde(untagged)]
+    Said {
+        role: &'a str,
+        content: &'a str,
+    },
+    #[serde(untagged)]
+    Reasoning(&'a Extra),
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "output_text")]
+struct OutputText<'a> {
+    text: &'a str,
+    annotations: [(); 0],
+}
+
+fn input<'a>(turns: &'a [Turn]) -> Vec<Item<'a>> {
+    let mut input = Vec::new();
+    for turn in turns {
+        match turn {
+            Turn::User(content) => input.push(Item::Said { role: "user", content }),
+            Turn::Assistant(parts) => input.extend(parts.iter().map(item)),
+            Turn::Results(results) => {
+                input.extend(results.iter().map(|result| Item::FunctionCallOutput {
+                    call_id: legal_id(&result.call_id),
+                    output: &result.content,
+                }));
+            }
+        }
+    }
+    input
+}
+
+fn item<'a>(part: &'a Part) -> Item<'a> {
     match part {
-        Part::Opaque(reasoning) => reasoning.into(),
+        Part::Opaque(reasoning) => Item::Reasoning(reasoning),
         Part::Text(text, extra) => {
-            let content = [json!({ "type": "output_text", "text": text, "annotations": [] })];
-            let message = json!({
-                "type": "message", "role": "assistant", "status": "completed", "content": content,
-            });
-            with_extra(message, extra)
+            let content = [OutputText { text, annotations: [] }];
+            Item::Message { role: "assistant", status: "completed", content, extra }
         }
-        Part::Call(call, extra) => {
-            let call = json!({
-                "type": "function_call",
-                "call_id": legal_id(&call.id),
-                "name": legal_name(&call.name),
-                "arguments": arguments_text(call),
-            });
-            with_extra(call, extra)
-        }
+        Part::Call(call, extra) => Item::FunctionCall {
+            call_id: legal_id(&call.id),
+            name: legal_name(&call.name),
+            arguments: arguments_text(call),
+            extra,
+        },
     }
 }
 
