@@ -96,11 +96,6 @@ impl Config {
         self.window_of(self.provider_in(&process_environment))
     }
 
-    /// Every variable that may hold a model's key, so that its value can be kept out of output.
-    pub fn secret_variables(&self) -> Vec<String> {
-        secret_variables(self.api_key_env.as_deref())
-    }
-
     pub(crate) fn window_of(&self, provider: Provider) -> u64 {
         let usual = match provider {
             Provider::Openai | Provider::OpenaiCompatible => 128_000,
@@ -122,12 +117,6 @@ impl Config {
 
 /// In the order in which their keys are looked for.
 const HOSTED: [Provider; 3] = [Provider::Openai, Provider::Anthropic, Provider::Gemini];
-
-pub(crate) fn secret_variables(configured: Option<&str>) -> Vec<String> {
-    let usual = HOSTED.into_iter().flat_map(Provider::key_variables).copied();
-    let others = usual.filter(|name| Some(*name) != configured);
-    configured.map(str::to_owned).into_iter().chain(others.map(str::to_owned)).collect()
-}
 
 impl Provider {
     pub(crate) fn key_variables(self) -> &'static [&'static str] {

@@ -6,17 +6,15 @@ use kernel::{Period, ports::ModelError};
 use reqwest::{
     Client, Response,
     header::{CONTENT_TYPE, HeaderMap, HeaderValue},
-    redirect::Policy,
 };
 use tokio::sync::OnceCell;
-use url::{Host, Url};
+use url::Url;
 
 use crate::{
     config::{ConfigError, Environment, Provider},
     failure::{Cause, Failure},
 };
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const FIRST_PAUSE: Duration = Duration::from_millis(300);
 /// A person is waiting, so when the provider asks for longer they are told instead.
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
@@ -82,18 +80,7 @@ impl Endpoint {
     }
 
     async fn build_client(&self) -> Result<Client, Failure> {
-        // A redirect could carry the key to another host.
-        let mut builder = Client::builder()
-            .redirect(Policy::none())
-            .user_agent(concat!("tiny-harness/", env!("CARGO_PKG_VERSION")))
-            .connect_timeout(CONNECT_TIMEOUT)
-            .read_timeout(self.idle_timeout.0);
-        if is_loopback(&self.base) {
-            builder = builder.no_proxy();
-        }
-        if self.base.scheme() == "http" {
-            builder = builder.tls_certs_only([]);
-        }
+        let builder = outbound::client_for(&self.base).read_timeout(self.idle_timeout.0);
         // Reading the system's certificates blocks for some milliseconds.
         let built = tokio::task::spawn_blocking(|| builder.build()).await;
         let failed = |error: &(dyn Error + 'static)| Failure::unreachable(error);
@@ -235,13 +222,4 @@ fn headers(provider: Provider, key: Option<&Key>) -> Result<HeaderMap, String> {
         headers.insert(name, header);
     }
     Ok(headers)
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
 }

@@ -6,6 +6,7 @@ use std::{
 };
 
 use kernel::ports::ModelErrorKind;
+use outbound::root_cause;
 use reqwest::{Response, header::HeaderMap};
 use serde_json::Value;
 
@@ -137,10 +138,6 @@ impl From<serde_json::Error> for Failure {
     fn from(error: serde_json::Error) -> Self {
         Self::new(Cause::Broken, format!("its answer could not be read: {error}"))
     }
-}
-
-fn root_cause(error: &(dyn Error + 'static)) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
 fn message_of(error: &Value) -> Option<&str> {

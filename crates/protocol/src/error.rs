@@ -70,7 +70,7 @@ impl Error {
     }
 
     /// The `error` member of a JSON-RPC response.
-    pub fn to_jsonrpc(&self) -> Value {
+    pub(crate) fn to_jsonrpc(&self) -> Value {
         json!({ "code": self.kind.code(), "message": self.message, "data": self.details() })
     }
 

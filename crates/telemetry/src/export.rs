@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use prometheus_client::metrics::counter::Counter;
-use reqwest::{header::HeaderMap, redirect::Policy};
+use reqwest::header::HeaderMap;
 use serde_json::{Value, json};
 use tokio::{
     sync::mpsc,
@@ -31,9 +31,7 @@ pub(crate) struct Exporter {
 
 impl Exporter {
     pub(crate) fn start(url: Url, headers: HeaderMap, agent: &str) -> Result<Self, String> {
-        // A redirect would take the headers' secrets along.
-        let http = reqwest::Client::builder().default_headers(headers).redirect(Policy::none());
-        let http = http.timeout(TIMEOUT).build();
+        let http = outbound::client_for(&url).default_headers(headers).timeout(TIMEOUT).build();
         let http = http.map_err(|error| format!("telemetry.otlp_endpoint: {error}"))?;
         let (queue, spans) = mpsc::channel(QUEUE);
         let (dropped, hurry, posting) = Default::default();

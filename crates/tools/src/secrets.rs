@@ -1,7 +1,5 @@
 //! Keeps the secrets that a server was given out of whatever it sends back.
 
-use std::error::Error;
-
 use serde_json::Value;
 
 const MASK: &str = "[secret]";
@@ -44,9 +42,4 @@ impl Secrets {
         self.mask(&mut text);
         text
     }
-}
-
-/// The innermost cause, such as "Connection refused". The layers above it name types and URLs.
-pub(crate) fn root_cause(error: &(dyn Error + 'static)) -> String {
-    std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
 }

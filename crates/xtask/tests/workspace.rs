@@ -105,6 +105,7 @@ fn dependencies_point_inward() {
     let mut rules = vec![
         ("a2ui", [&["tokio"], &ours[..]].concat()),
         ("files", [&["tokio"], &ours[..]].concat()),
+        ("outbound", ours.clone()),
         ("kernel", [&["files", "protocol", "server"], ADAPTERS, INPUT_AND_OUTPUT].concat()),
         ("workbench", [&["server"], ADAPTERS].concat()),
         ("tui", [&["kernel", "server"], ADAPTERS].concat()),

@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
-    config::{ConfigError, Environment, Provider, process_environment, secret_variables},
+    config::{ConfigError, Environment, Provider, process_environment},
     endpoint::{Endpoint, Settings},
 };
 
@@ -50,11 +50,6 @@ impl EmbedderConfig {
     /// Makes a relative `path` relative to `base`.
     pub fn relative_to(&self, base: &Path) -> Self {
         Self { path: self.path.as_ref().map(|path| files::resolve(base, path)), ..self.clone() }
-    }
-
-    /// Every variable that may hold a provider's key, so that its value can be kept out of output.
-    pub fn secret_variables(&self) -> Vec<String> {
-        secret_variables(self.api_key_env.as_deref())
     }
 }
 

@@ -2,10 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::Text;
-
-/// The description of each scope, by its name.
-pub type Scopes = BTreeMap<String, Text>;
+use crate::{Json, Text};
 
 oneof! {
     SecurityScheme {
@@ -14,16 +11,6 @@ oneof! {
         oauth2_security_scheme: Oauth2SecurityScheme(OAuth2SecurityScheme),
         open_id_connect_security_scheme: OpenIdConnectSecurityScheme(OpenIdConnectSecurityScheme),
         mtls_security_scheme: MtlsSecurityScheme(MutualTlsSecurityScheme),
-    }
-}
-
-oneof! {
-    OAuthFlows {
-        authorization_code: AuthorizationCode(AuthorizationCodeOAuthFlow),
-        client_credentials: ClientCredentials(ClientCredentialsOAuthFlow),
-        implicit: Implicit(ImplicitOAuthFlow),
-        password: Password(PasswordOAuthFlow),
-        device_code: DeviceCode(DeviceCodeOAuthFlow),
     }
 }
 
@@ -52,7 +39,7 @@ messages! {
     }
 
     OAuth2SecurityScheme {
-        optional { flows: Option<OAuthFlows>, description: Text, oauth2_metadata_url: Text }
+        optional { flows: Option<Json>, description: Text, oauth2_metadata_url: Text }
     }
 
     OpenIdConnectSecurityScheme {
@@ -62,28 +49,5 @@ messages! {
 
     MutualTlsSecurityScheme {
         optional { description: Text }
-    }
-
-    AuthorizationCodeOAuthFlow {
-        required { authorization_url: Text, token_url: Text, scopes: Scopes }
-        optional { refresh_url: Text, pkce_required: bool }
-    }
-
-    ClientCredentialsOAuthFlow {
-        required { token_url: Text, scopes: Scopes }
-        optional { refresh_url: Text }
-    }
-
-    ImplicitOAuthFlow {
-        optional { authorization_url: Text, refresh_url: Text, scopes: Scopes }
-    }
-
-    PasswordOAuthFlow {
-        optional { token_url: Text, refresh_url: Text, scopes: Scopes }
-    }
-
-    DeviceCodeOAuthFlow {
-        required { device_authorization_url: Text, token_url: Text, scopes: Scopes }
-        optional { refresh_url: Text }
     }
 }

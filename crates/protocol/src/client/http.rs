@@ -3,44 +3,19 @@
 use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt, stream};
-use reqwest::{RequestBuilder, Response, StatusCode, header, redirect::Policy};
+use reqwest::{RequestBuilder, Response, StatusCode, header};
 use serde::de::DeserializeOwned;
-use url::{Host, Url};
+use url::Url;
 
 use super::{ClientError, Events};
 use crate::{StreamResponse, jsonrpc};
 
 /// The most that one answer or one event may hold. GetTask returns a whole conversation.
 const MAX_BYTES: usize = 128 << 20;
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-const MAX_REDIRECTS: usize = 5;
 
 pub(super) fn client_for(url: &Url) -> Result<reqwest::Client, ClientError> {
-    // A redirect to another origin would take the participant and the message along.
-    let within_origin = Policy::custom(|attempt| match attempt.previous() {
-        hops @ [first, ..]
-            if hops.len() <= MAX_REDIRECTS && first.origin() == attempt.url().origin() =>
-        {
-            attempt.follow()
-        }
-        _ => attempt.stop(),
-    });
-    let mut builder = reqwest::Client::builder()
-        .user_agent(concat!("tiny-harness/", env!("CARGO_PKG_VERSION")))
-        .connect_timeout(CONNECT_TIMEOUT)
-        .redirect(within_origin);
-    if is_loopback(url) {
-        builder = builder.no_proxy();
-    }
+    let builder = outbound::client_for(url).redirect(outbound::within_origin());
     builder.build().map_err(|error| unreachable(url, &error))
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    }
 }
 
 /// Sends a request to `url`, and turns any status but success into an error.
@@ -73,15 +48,10 @@ pub(super) async fn send(request: RequestBuilder, url: &Url) -> Result<Response,
     })
 }
 
-pub(super) async fn body(mut response: Response) -> Result<Vec<u8>, ClientError> {
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(|_| ClientError::Dropped)? {
-        if body.len() + chunk.len() > MAX_BYTES {
-            return Err(too_large(response.url()));
-        }
-        body.extend_from_slice(&chunk);
-    }
-    Ok(body)
+pub(super) async fn body(response: Response) -> Result<Vec<u8>, ClientError> {
+    let url = response.url().clone();
+    let body = outbound::body(response, MAX_BYTES).await.map_err(|_| ClientError::Dropped)?;
+    body.ok_or_else(|| too_large(&url))
 }
 
 /// The result in a JSON-RPC response from `url`.
@@ -150,8 +120,6 @@ fn too_large(url: &Url) -> ClientError {
     invalid(url, format!("it is over {} MiB", MAX_BYTES >> 20))
 }
 
-/// Names the innermost cause: the outer ones only say that a request failed.
-fn unreachable(url: &Url, error: &(dyn std::error::Error + 'static)) -> ClientError {
-    let root = std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
-    ClientError::Unreachable { url: url.to_string(), cause: root.to_string() }
+fn unreachable(url: &Url, error: &reqwest::Error) -> ClientError {
+    ClientError::Unreachable { url: url.to_string(), cause: outbound::root_cause(error) }
 }

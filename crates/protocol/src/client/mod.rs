@@ -54,6 +54,8 @@ impl fmt::Debug for Credentials {
 pub struct Client {
     http: reqwest::Client,
     card: Arc<AgentCard>,
+    /// For the card's origin, which may not be the endpoint's.
+    card_http: reqwest::Client,
     card_url: Url,
     endpoint: Url,
     headers: HeaderMap,
@@ -64,7 +66,7 @@ pub struct Client {
 impl Client {
     /// Reads the card of the agent at `url`, which is its base URL or the card's own.
     pub async fn connect(url: &Url, credentials: Credentials) -> Result<Self, ClientError> {
-        let http = http::client_for(url)?;
+        let card_http = http::client_for(url)?;
         let mut headers = HeaderMap::new();
         headers.insert(crate::VERSION_HEADER, HeaderValue::from_static(crate::VERSION));
         if let Some(token) = &credentials.token {
@@ -75,18 +77,20 @@ impl Client {
         }
 
         let card_url = card_url(url);
-        let (card, cookies) = read_card(&http, &card_url, &headers).await?;
+        let (card, cookies) = read_card(&card_http, &card_url, &headers).await?;
         if let Some(cookies) = cookies {
             headers.insert(header::COOKIE, secret("cookie", &cookies)?);
         }
 
         let (endpoint, tenant) = jsonrpc_interface(&card, &card_url)?;
+        let mut http = card_http.clone();
         if endpoint.origin() != url.origin() {
             if credentials.token.is_some() {
                 let [given, named] = [url, &endpoint].map(|url| url.origin().ascii_serialization());
                 return Err(ClientError::ForeignOrigin { given, named });
             }
             headers.remove(header::COOKIE);
+            http = http::client_for(&endpoint)?;
         }
 
         let asserts = match card.params::<ActivityParams>().and_then(|ours| ours.auth).as_deref() {
@@ -99,7 +103,8 @@ impl Client {
             let id = HeaderValue::from_str(id).or(Err(ClientError::BadHeader("participant")))?;
             headers.insert(crate::PARTICIPANT_HEADER, id);
         }
-        Ok(Self { http, card: Arc::new(card), card_url, endpoint, headers, tenant, participant })
+        let card = Arc::new(card);
+        Ok(Self { http, card, card_http, card_url, endpoint, headers, tenant, participant })
     }
 
     /// Asks for A2UI, which other agents send only to a client that activates its extension.
@@ -115,7 +120,7 @@ impl Client {
 
     /// Reads the card again, for what may have changed since [`Client::connect`], such as commands.
     pub async fn current_card(&self) -> Result<AgentCard, ClientError> {
-        Ok(read_card(&self.http, &self.card_url, &self.headers).await?.0)
+        Ok(read_card(&self.card_http, &self.card_url, &self.headers).await?.0)
     }
 
     /// Where calls go.

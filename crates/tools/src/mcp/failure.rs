@@ -3,14 +3,13 @@
 use std::io;
 
 use kernel::ports::ToolError;
+use outbound::root_cause;
 use rmcp::{
     ServiceError,
     model::ErrorCode,
     service::ClientInitializeError,
     transport::{DynamicTransportError, streamable_http_client::StreamableHttpError},
 };
-
-use crate::secrets::root_cause;
 
 const CLOSED: &str = "the connection closed";
 /// rmcp reports an answer that was lost with its session as if the server had sent these errors.

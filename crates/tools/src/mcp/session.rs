@@ -2,7 +2,6 @@
 
 use std::{sync::Arc, time::Duration};
 
-use reqwest::redirect::Policy;
 use rmcp::{
     ClientHandler, Peer, RoleClient, ServiceError,
     model::{
@@ -21,9 +20,10 @@ use rmcp::{
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::Notify;
+use url::Url;
 
 use super::{endpoint::Endpoint, failure, process::Process};
-use crate::secrets::{Secrets, root_cause};
+use crate::secrets::Secrets;
 
 /// Room for a result of tens of megabytes that comes both as text and as structured content.
 const MAX_MESSAGE_BYTES: usize = 64 << 20;
@@ -94,7 +94,8 @@ impl Client {
                 config.max_concurrent_requests = 256;
                 config.max_sse_event_size = MAX_MESSAGE_BYTES;
                 config.max_json_response_size = MAX_MESSAGE_BYTES;
-                let transport = StreamableHttpClientTransport::with_client(http_client()?, config);
+                let transport =
+                    StreamableHttpClientTransport::with_client(http_client(url)?, config);
                 self.clone().serve_with_lifecycle(transport, lifecycle).await
             }
         })
@@ -122,16 +123,12 @@ impl Client {
     }
 }
 
-/// rmcp's own client would panic on a system that has no root certificates.
-fn http_client() -> Result<reqwest::Client, String> {
-    // Many servers redirect `/mcp` to `/mcp/`. Anywhere else, our secret headers must not follow.
-    let redirects = Policy::custom(|attempt| match attempt.previous() {
-        [first] if first.origin() == attempt.url().origin() => attempt.follow(),
-        _ => attempt.stop(),
-    });
+fn http_client(url: &Url) -> Result<reqwest::Client, String> {
+    // Many servers redirect `/mcp` to `/mcp/`.
+    let builder = outbound::client_for(url).redirect(outbound::within_origin());
     // A pooled connection that had gone stale would leave a write's outcome unknown.
-    let builder = reqwest::Client::builder().pool_max_idle_per_host(0).redirect(redirects);
-    builder.connect_timeout(CONNECT_TIMEOUT).build().map_err(|error| root_cause(&error))
+    let builder = builder.pool_max_idle_per_host(0).connect_timeout(CONNECT_TIMEOUT);
+    builder.build().map_err(|error| outbound::root_cause(&error))
 }
 
 /// Every tool's definition, still as JSON: read as one list, a malformed tool would hide the rest.

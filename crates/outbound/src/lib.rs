@@ -1,0 +1,62 @@
+//! What every HTTP client of ours shares: how it connects, how much it reads, and why it failed.
+
+use std::{error::Error, time::Duration};
+
+use reqwest::{Client, ClientBuilder, Response, redirect::Policy};
+use url::{Host, Url};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_REDIRECTS: usize = 5;
+
+/// A client for the origin of `url` alone. It follows no redirect, which could take a secret along.
+pub fn client_for(url: &Url) -> ClientBuilder {
+    let mut builder = Client::builder()
+        .user_agent(concat!("tiny-harness/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(CONNECT_TIMEOUT)
+        .redirect(Policy::none());
+    if is_loopback(url) {
+        builder = builder.no_proxy();
+    }
+    // Reading the system's certificates takes some milliseconds, and fails where there are none.
+    if url.scheme() == "http" {
+        builder = builder.tls_certs_only([]);
+    }
+    builder
+}
+
+/// Follows a few redirects, none of which leaves the origin.
+pub fn within_origin() -> Policy {
+    Policy::custom(|attempt| match attempt.previous() {
+        hops @ [first, ..]
+            if hops.len() <= MAX_REDIRECTS && first.origin() == attempt.url().origin() =>
+        {
+            attempt.follow()
+        }
+        _ => attempt.stop(),
+    })
+}
+
+/// A response's body, or `None` if it has over `limit` bytes.
+pub async fn body(mut response: Response, limit: usize) -> reqwest::Result<Option<Vec<u8>>> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > limit {
+            return Ok(None);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(Some(body))
+}
+
+/// The innermost cause, such as "Connection refused". The layers above it name types and URLs.
+pub fn root_cause(error: &(dyn Error + 'static)) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
+}
+
+fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    }
+}
