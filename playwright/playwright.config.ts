@@ -15,7 +15,7 @@ export default defineConfig({
   outputDir: "test-results",
   snapshotPathTemplate: "screenshots/{arg}{ext}",
   testMatch: "*.spec.ts",
-  workers: 1,
+  workers: 2,
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
   timeout: 120_000,
@@ -41,6 +41,8 @@ export default defineConfig({
       args: [
         "--font-render-hinting=none",
         "--disable-lcd-text",
+        // The address bar's popups are pages too, which cost each test half a second of CPU.
+        "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
         "--no-proxy-server",
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
       ],

@@ -2,7 +2,15 @@
 
 import type { Page } from "@playwright/test";
 import type { Stub } from "../support/stub";
-import { button, composer, expect, expectAccessible, say, test } from "../support/test";
+import {
+  button,
+  composer,
+  expect,
+  expectAccessible,
+  inBothThemes,
+  say,
+  test,
+} from "../support/test";
 
 const fixture = (stub: Stub, task = "") => `${stub.url}/ui/?fixture=controls&task=${task}`;
 const tab = (page: Page, name: string) => page.getByRole("tab", { name });
@@ -19,8 +27,6 @@ const WIDE: Record<string, (page: Page, stub: Stub) => Promise<unknown>> = {
     await page.getByText("Awaiting next message").waitFor();
     await page.getByRole("button", { name: /^Source 1/ }).click();
     await tab(page, "Plan").click();
-    // While the scroller is moving by itself, it takes no scroll for the reader's.
-    await expect(page.locator("[data-autoscrolling]")).toHaveCount(0);
     await page.getByRole("region", { name: "Conversation" }).press("Home");
     await expect(page.getByText("My oak shelf arrived")).toBeInViewport({ ratio: 1 });
   },
@@ -92,30 +98,29 @@ const TROUBLED: typeof WIDE = {
   },
 };
 
-for (const colorScheme of ["light", "dark"] as const) {
-  for (const [width, screens] of [
-    [1280, WIDE],
-    [360, NARROW],
-  ] as const) {
-    for (const [name, open] of Object.entries(screens)) {
-      test(`${name}, ${colorScheme}, ${width} px`, async ({ page, stub }) => {
-        await page.clock.setFixedTime("2031-05-17T09:00:00Z");
-        await page.emulateMedia({ colorScheme });
-        await page.setViewportSize({ width, height: width === 360 ? 740 : 860 });
-        await open(page, stub);
-        await page.mouse.move(0, 0);
-        // The stub has another port each time.
-        const mask = [page.locator("code", { hasText: "127.0.0.1" })];
-        await expect(page).toHaveScreenshot(`${name}-${colorScheme}-${width}.png`, { mask });
+for (const [width, screens] of [
+  [1280, WIDE],
+  [360, NARROW],
+] as const) {
+  for (const [name, open] of Object.entries(screens)) {
+    test(`${name}, ${width} px`, async ({ page, stub }) => {
+      await page.clock.setFixedTime("2031-05-17T09:00:00Z");
+      await page.setViewportSize({ width, height: width === 360 ? 740 : 860 });
+      await open(page, stub);
+      await page.mouse.move(0, 0);
+      // The stub has another port each time.
+      const mask = [page.locator("code", { hasText: "127.0.0.1" })];
+      await inBothThemes(page, async (theme) => {
+        await expect(page).toHaveScreenshot(`${name}-${theme}-${width}.png`, { mask });
         await expectAccessible(page);
       });
-    }
-  }
-  for (const [name, open] of Object.entries(TROUBLED)) {
-    test(`${name}, ${colorScheme}`, async ({ page, stub }) => {
-      await page.emulateMedia({ colorScheme });
-      await open(page, stub);
-      await expectAccessible(page);
     });
   }
+}
+
+for (const [name, open] of Object.entries(TROUBLED)) {
+  test(name, async ({ page, stub }) => {
+    await open(page, stub);
+    await inBothThemes(page, () => expectAccessible(page));
+  });
 }

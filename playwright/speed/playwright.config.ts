@@ -6,6 +6,7 @@ export default defineConfig({
   globalSetup: "../support/build.ts",
   outputDir: "../test-results",
   testMatch: "probe.ts",
+  workers: 1,
   reporter: "./reporter.ts",
   use: { ...tests.use, contextOptions: {} },
 });

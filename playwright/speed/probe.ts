@@ -54,6 +54,28 @@ const table = (rows: number) =>
     RICH_CATALOG,
   );
 
+/** A list whose rows have four cells. */
+const list = (nodes: number) =>
+  surface(
+    "list",
+    [
+      part("root", "List", { children: { componentId: "row", path: "/rows" } }),
+      part("row", "Row", { children: [..."abcd"] }),
+      ...[..."abcd"].map((path) => part(path, "Text", { text: { path } })),
+    ],
+    {
+      rows: Array.from({ length: nodes / 5 - 1 }, (_, n) => ({
+        a: `Order ${n}`,
+        b: n,
+        c: "Oak",
+        d: "Sent",
+      })),
+    },
+  );
+
+const prose = (tokens: number) =>
+  Array.from({ length: tokens }, (_, i) => WORDS[i % WORDS.length]).join("");
+
 async function open(page: Page, stub: Stub, items: Stub["items"]) {
   stub.items = items;
   await page.goto(stub.page);
@@ -61,14 +83,22 @@ async function open(page: Page, stub: Stub, items: Stub["items"]) {
   await sleep(1000);
 }
 
-async function stream(page: Page, stub: Stub, artifactId: string) {
+async function stream(page: Page, stub: Stub, artifactId: string, words = WORDS) {
   for (let i = 0; i < TOKENS; i++) {
-    stub.draw(reply(artifactId, WORDS[i % WORDS.length]), i > 0);
+    stub.draw(reply(artifactId, words[i % words.length]), true);
     await sleep(TOKEN_GAP_MS);
   }
   stub.draw(reply(artifactId, `\n\n${artifactId} ends`), true);
-  await page.getByText(`${artifactId} ends`).waitFor();
+  await lastLine(page, `${artifactId} ends`);
 }
+
+/** Waits for the last paragraph alone, since a locator's search of a long page is a long task. */
+const lastLine = (page: Page, text: string) =>
+  page.waitForFunction(
+    (text) => [...document.querySelectorAll("[role=log] p")].at(-1)?.textContent === text,
+    text,
+    { polling: 100 },
+  );
 
 /** The main thread's CPU time during `work`, in milliseconds. */
 async function cpuOf(page: Page, work: () => Promise<unknown>) {
@@ -94,6 +124,11 @@ async function longestTaskOf(page: Page, work: () => Promise<unknown>) {
   const tasks = traceEvents.filter(({ name, tid }) => name === "RunTask" && threads.has(tid));
   expect(tasks.length).toBeGreaterThan(0);
   return rounded(tasks.reduce((longest, { dur = 0 }) => Math.max(longest, dur), 0) / 1000);
+}
+
+async function longest(page: Page, during: string, work: () => Promise<unknown>) {
+  const value = await longestTaskOf(page, work);
+  print({ row: `Web: longest main-thread task while ${during}`, unit: "ms", value });
 }
 
 async function growth(row: string, measure: (size: number) => Promise<number>) {
@@ -123,6 +158,41 @@ test("download", async ({ page, stub }, info) => {
   });
 });
 
+// Each of these starts with nothing cached or compiled.
+test("loading", async ({ page, stub }) => {
+  await longest(page, "loading the page", async () => {
+    await page.goto(`${stub.url}/ui/`);
+    await sleep(1000);
+  });
+  await expect(page.getByText("Ask Stub")).toBeVisible();
+});
+
+for (const [what, items] of Object.entries({
+  "a task of 1,000 turns": () => history(2000),
+  "a reply of 20,000 tokens": () => [reply("long", prose(20_000))],
+  "a card of 50,000 nodes": () => [list(50_000)],
+})) {
+  test(`opening ${what}`, async ({ page, stub }) => {
+    stub.items = [...items(), reply("last", "The end")];
+    await longest(page, `opening ${what}`, async () => {
+      await page.goto(stub.page);
+      await lastLine(page, "The end");
+      await sleep(1000);
+    });
+    await expect(page.locator("[data-view=placeholder]")).toHaveCount(0);
+  });
+}
+
+test("a frame, by the length of the reply", async ({ page, stub }) => {
+  stub.state = "WORKING";
+  const row = ["| Oak ", "shelf | **12** ", "| Sent |\n"];
+  await growth("Web: a streaming frame, by rows of its Markdown table", async (size) => {
+    const text = `| Item | Count | State |\n|---|---|---|\n${row.join("").repeat(size)}`;
+    await open(page, stub, [reply("table", text)]);
+    return (await cpuOf(page, () => stream(page, stub, "table", row))) / TOKENS;
+  });
+});
+
 test("a frame, by entries", async ({ page, stub }) => {
   stub.state = "WORKING";
   await growth("Web: a streaming frame, by transcript entries", async (size) => {
@@ -149,11 +219,7 @@ test("a frame, by rows", async ({ page, stub }) => {
     await button(page, "name").click();
     await sleep(200);
   };
-  print({
-    row: "Web: longest main-thread task while sorting 10,000 rows",
-    unit: "ms",
-    value: await longestTaskOf(page, sort),
-  });
+  await longest(page, "sorting 10,000 rows", sort);
 });
 
 test("feel", async ({ page, stub }) => {
@@ -164,9 +230,8 @@ test("feel", async ({ page, stub }) => {
       .locator("[data-message-id]")
       .evaluateAll((rows) => rows.map((row: HTMLElement) => row.offsetTop));
   const before = await tops();
-  const longest = await longestTaskOf(page, () => stream(page, stub, "measured"));
+  await longest(page, "streaming", () => stream(page, stub, "measured"));
   const after = await tops();
-  print({ row: "Web: longest main-thread task while streaming", unit: "ms", value: longest });
   print({
     row: "Web: earlier rows that streaming moves",
     unit: "rows",

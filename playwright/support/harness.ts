@@ -3,10 +3,10 @@
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join, resolve } from "node:path";
 import { expect } from "@playwright/test";
 import { DIST, ROOT } from "./build";
+import { listen } from "./listen";
 import type { Model } from "./model";
 
 export const BINARY = resolve(ROOT, process.env.TINY_HARNESS ?? "target/debug/tiny-harness");
@@ -32,7 +32,8 @@ export class Harness {
   ) {}
 
   async start({ toml = "", tools, ui = DIST }: Options = {}) {
-    const address = `127.0.0.1:${await freePort()}`;
+    const { address, stop: release } = await listen();
+    release();
     this.url = `http://${address}`;
     const quoted = JSON.stringify;
     mkdirSync(this.path("files"), { recursive: true });
@@ -66,7 +67,7 @@ export class Harness {
         ({ status }) => status,
         () => log,
       );
-    await expect.poll(readiness).toBe(200);
+    await expect.poll(readiness, { intervals: [25] }).toBe(200);
   }
 
   async stop(signal: "SIGTERM" | "SIGKILL" = "SIGTERM") {
@@ -95,12 +96,4 @@ export class Harness {
     const args = ["token", "create", "--participant", participant];
     return execFileSync(BINARY, args, { cwd: this.folder, encoding: "utf8", stdio: "pipe" }).trim();
   }
-}
-
-async function freePort() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as { port: number };
-  await once(probe.close(), "close");
-  return port;
 }

@@ -1,8 +1,7 @@
 // A model on loopback that speaks OpenAI's chat completions and says what a test scripts.
 
-import { once } from "node:events";
-import type { Server } from "node:http";
 import express from "express";
+import { listen } from "./listen";
 
 /** A round's deltas. A promise among them holds the round until it settles. */
 type Round = (object | Promise<unknown>)[];
@@ -13,7 +12,7 @@ export class Model {
   readonly prompts: string[] = [];
   readonly #rounds: Round[] = [];
   #calls = 0;
-  #server?: Server;
+  stop = () => {};
 
   async start() {
     const app = express();
@@ -33,15 +32,8 @@ export class Model {
       });
       response.end("data: [DONE]\n\n");
     });
-    const server = app.listen(0, "127.0.0.1");
-    this.#server = server;
-    await once(server, "listening");
-    this.url = `http://127.0.0.1:${server.address().port}/v1`;
-    return this;
-  }
-
-  stop() {
-    this.#server?.close().closeAllConnections();
+    const { address, stop } = await listen(app);
+    return Object.assign(this, { url: `http://${address}/v1`, stop });
   }
 
   willSay(...steps: (string | Promise<unknown>)[]) {

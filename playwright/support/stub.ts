@@ -1,13 +1,12 @@
 // An A2A server that sends whatever a test tells it to, including what ours never would. It also
 // serves the page, below a sub-path and under the product's Content-Security-Policy.
 
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import type { Server } from "node:http";
 import express, { type Request, type Response } from "express";
-import type { Item } from "../../renderers/web/src/fixture/wire";
+import { type Item, transcriptOf } from "../../renderers/web/src/fixture/wire";
 import { ACTIVITY, COMMANDS } from "../../renderers/web/src/model/names";
 import { DIST, ROOT } from "./build";
+import { listen } from "./listen";
 
 const POLICY = /CONTENT_SECURITY_POLICY: &str = "([^"]+)"/
   .exec(readFileSync(`${ROOT}crates/web-assets/src/lib.rs`, "utf8"))?.[1]
@@ -27,7 +26,7 @@ export class Stub {
   /** Answers a call in the stub's place, and returns whether it did. */
   intercept: (request: Request, response: Response) => unknown = () => false;
   readonly #streams = new Set<{ id: number; response: Response }>();
-  #server?: Server;
+  stop = () => {};
 
   async start() {
     const app = express();
@@ -44,19 +43,12 @@ export class Stub {
     app.get("/agent/.well-known/agent-card.json", (_request, response) =>
       response.json(this.#card()),
     );
-    app.post("/agent", express.json(), async (request, response) => {
+    app.post("/agent", express.json({ limit: "1mb" }), async (request, response) => {
       this.calls.push(request);
       if (!(await this.intercept(request, response))) this.#answer(request, response);
     });
-    const server = app.listen(0, "127.0.0.1");
-    this.#server = server;
-    await once(server, "listening");
-    this.url = `http://127.0.0.1:${server.address().port}/agent`;
-    return this;
-  }
-
-  stop() {
-    this.#server?.close().closeAllConnections();
+    const { address, stop } = await listen(app);
+    return Object.assign(this, { url: `http://${address}/agent`, stop });
   }
 
   get page() {
@@ -112,13 +104,10 @@ export class Stub {
   }
 
   #task(items: Item[]) {
-    const order = items.map(({ messageId, artifactId }) => ({ messageId, artifactId }));
     return {
       id: "t1",
       status: { state: `TASK_STATE_${this.state}` },
-      history: items.filter((item) => item.messageId),
-      artifacts: items.filter((item) => item.artifactId),
-      metadata: { [ACTIVITY]: { order, earlier: this.items.length - items.length } },
+      ...transcriptOf(items, { earlier: this.items.length - items.length }),
     };
   }
 

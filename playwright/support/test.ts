@@ -82,9 +82,22 @@ export async function tabTo(target: Locator, key = "Tab") {
   throw new Error(`${key} never reaches ${target}`);
 }
 
+/** Runs `check` on the page as it stands, in one theme and then in the other. */
+export async function inBothThemes(page: Page, check: (theme: string) => Promise<void>) {
+  for (const colorScheme of ["light", "dark"] as const) {
+    await page.emulateMedia({ colorScheme });
+    await page.evaluate(() => {
+      for (const fading of document.getAnimations()) fading.finish();
+    });
+    await test.step(colorScheme, () => check(colorScheme));
+  }
+}
+
 export async function expectAccessible(page: Page) {
   const tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
-  const { violations } = await new AxeBuilder({ page }).withTags(tags).analyze();
+  // The page has no frames, which is all that the default mode opens a second page for.
+  const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
+  const { violations } = await axe.withTags(tags).analyze();
   const found = violations.flatMap(({ id, nodes }) =>
     nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
   );

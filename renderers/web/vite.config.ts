@@ -13,6 +13,13 @@ export default defineConfig({
     assetsInlineLimit: 0,
     // The first browsers with light-dark(), which the theme is written in.
     cssTarget: ["chrome123", "firefox120", "safari17.5"],
+    // Those browsers all preload modules by themselves.
+    modulePreload: { polyfill: false },
+    // Two scripts compile side by side. And React makes an Error as it starts, for whose stack an
+    // attached debugger parses the whole of the script again.
+    rolldownOptions: {
+      output: { codeSplitting: { groups: [{ name: "react", test: /mount\.tsx$/ }] } },
+    },
     chunkSizeWarningLimit: 1000,
     reportCompressedSize: false,
   },

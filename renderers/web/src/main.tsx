@@ -1,9 +1,8 @@
 // Starts the page.
 
-import { StrictMode } from "react";
-import { createRoot } from "react-dom/client";
 import { App } from "./app/app";
 import { nameTask, route } from "./app/route";
+import { mount } from "./mount";
 import "./styles.css";
 
 async function chooseFetch(): Promise<typeof fetch> {
@@ -13,10 +12,4 @@ async function chooseFetch(): Promise<typeof fetch> {
   return startFixture();
 }
 
-void chooseFetch().then((fetch) => {
-  createRoot(document.getElementById("root") as HTMLElement).render(
-    <StrictMode>
-      <App fetch={fetch} />
-    </StrictMode>,
-  );
-});
+void chooseFetch().then((fetch) => mount(<App fetch={fetch} />));

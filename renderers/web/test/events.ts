@@ -1,18 +1,15 @@
 // Wire events for the tests.
 
-import type { Item } from "@/fixture/wire";
-import { A2UI, ACTIVITY } from "@/model/names";
+import { type Item, transcriptOf } from "@/fixture/wire";
+import { A2UI } from "@/model/names";
 
 /** A Task. Items named in `omit` are in its order and have no body. */
 export function task(items: Item[], { earlier = 0, omit = [] as Item[] } = {}) {
-  const carried = items.filter((item) => !omit.includes(item));
-  const order = items.map(({ messageId, artifactId }) => ({ messageId, artifactId }));
   return {
     id: "t1",
     status: { state: "TASK_STATE_WORKING" },
-    history: carried.filter((item) => item.messageId),
-    artifacts: carried.filter((item) => item.artifactId),
-    metadata: { [ACTIVITY]: { order, earlier } },
+    ...transcriptOf(items.filter((item) => !omit.includes(item))),
+    metadata: transcriptOf(items, { earlier }).metadata,
   };
 }
 

@@ -4,6 +4,8 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { ICONS } from "@/cards/basic/icon";
 import { CATALOGS } from "@/cards/catalog";
+import { SurfaceHost } from "@/cards/host";
+import { paged } from "@/cards/paged";
 import { part, surface, text } from "@/fixture/wire";
 import { drawn, writes } from "./events";
 import { Replay } from "./replay";
@@ -41,6 +43,38 @@ test("a tree at the limit of depth is drawn", () => {
       chain(63, (next) => [next]),
     ).refusals,
   ).toEqual([]);
+});
+
+test("a surface that is given in slices shows only once it is whole", () => {
+  const lines = Array.from({ length: 100 }, (_, i) => text(`t${i}`, "Line"));
+  const [entry] = draw("s", [
+    column(
+      "root",
+      lines.map(({ id }) => id),
+    ),
+    ...lines,
+  ]).view.entries;
+  const host = new SurfaceHost(entry.surface, {
+    isConfirmation: false,
+    onAction() {},
+    onError() {},
+  });
+  let slices = 0;
+  do {
+    expect(host.model?.componentsModel.get("root")?.type).not.toBe("Column");
+    host.sync(entry.surface, 0);
+    slices++;
+  } while (host.isBehind);
+  expect(slices).toBeGreaterThan(1);
+  expect([...host.model.componentsModel.entries].map(([, { type }]) => type).sort()).toEqual([
+    "Column",
+    ...lines.map(() => "Text"),
+  ]);
+});
+
+test("a card cannot name the page's own components, whose children no limit counts", () => {
+  const replay = draw("s", [paged(column("root", ["root"]), 1)]);
+  expect(replay.errors).toMatchObject([{ code: "UNKNOWN_COMPONENT" }]);
 });
 
 test("a forbidden data path is dropped, and the rest of its batch goes on", () => {

@@ -21,6 +21,29 @@ test.each(SAMPLES)("chunking never changes the blocks of %j", (text) => {
   }
 });
 
+const lines = (count: number, line: (n: number) => string) =>
+  Array.from({ length: count }, (_, n) => line(n)).join("");
+
+test.each([
+  ["list", lines(330, (n) => `1. *n${n}*\n${n % 7 ? "" : "   - inner\n"}`)],
+  ["list", lines(330, (n) => `- n${n}\n\n`)],
+  ["table", `| a | b |\n|---|--:|\n${lines(330, (n) => `| n${n} | x |\n`)}`],
+])("a long %s settles in parts, which are the same however it arrives", (type, block) => {
+  const text = `Intro\n\n${block}\nAfter\n\nEnd`;
+  let grown = NO_BLOCKS;
+  for (let length = 0; length < text.length; length += 23) {
+    const start = text.slice(0, length);
+    grown = parseBlocks(start, grown);
+    expect(grown.tokens.map(({ raw }) => raw).join("")).toBe(start);
+    expect(length - grown.settled.length).toBeLessThan(block.length * 0.65);
+  }
+  const { tokens } = parseBlocks(text, grown);
+  expect(tokens).toEqual(parseBlocks(text).tokens);
+  expect(tokens.filter((token) => token.type === type)).toHaveLength(4);
+  const html = renderToStaticMarkup(<Markdown text={text} />);
+  expect(html.match(/\bn\d+/g)?.join("")).toBe(lines(330, (n) => `n${n}`));
+});
+
 test("a growing text keeps its earlier blocks", () => {
   const before = parseBlocks("One\n\nTwo\n\nThree\n\nFo");
   expect(before.settled.length).toBe("One\n\nTwo\n\n".length);

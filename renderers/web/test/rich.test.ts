@@ -2,7 +2,7 @@
 
 import { expect, test } from "vitest";
 import { chartOf, summaryOf } from "@/cards/rich/chart-data";
-import { formatValue } from "@/cards/rich/format";
+import { decimalsOf, formatValue } from "@/cards/rich/format";
 import { sortedPlaces } from "@/cards/rich/rows";
 
 test("numbers sort by size and text naturally, with empty cells last and ties in order", () => {
@@ -22,6 +22,15 @@ test.each([
   [{ a: 1 }, undefined, '{"a":1}'],
 ] as const)("%j as %s is %j", (value, format, written) => {
   expect(formatValue(value, { format })).toBe(written);
+});
+
+test.each([
+  [[1200, "n/a", null], 0],
+  [[12.5, 12.75, 3], 2],
+  [[0.1 + 0.2, 1e21], 1],
+  [[1 / 3], 3],
+])("%j line up at %i decimals", (values, decimals) => {
+  expect(decimalsOf(values)).toBe(decimals);
 });
 
 test("a chart leaves out what is not a number, and says what it shows", () => {

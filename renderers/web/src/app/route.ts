@@ -5,7 +5,7 @@ import { Store } from "@/lib/store";
 import { webUrl } from "@/lib/urls";
 
 type Key = "server" | "task" | "participant" | "fixture";
-export type Change = Partial<Record<Key, string | undefined>>;
+type Change = Partial<Record<Key, string | undefined>>;
 
 export interface Route extends Change {
   /** Counts navigations. Naming the task that a first message made is not one. */

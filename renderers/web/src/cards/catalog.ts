@@ -9,11 +9,11 @@ import { SliderView, TextFieldView } from "./basic/fields";
 import { IconView } from "./basic/icon";
 import {
   CardView,
-  ColumnView,
+  ColumnViews,
   DividerView,
-  ListView,
+  ListViews,
   ModalView,
-  RowView,
+  RowViews,
   TabsView,
 } from "./basic/layout";
 import { AudioPlayerView, ImageView, VideoView } from "./basic/media";
@@ -30,14 +30,14 @@ const BASIC = [
   CardView,
   CheckBoxView,
   ChoicePickerView,
-  ColumnView,
+  ...ColumnViews,
   DateTimeInputView,
   DividerView,
   IconView,
   ImageView,
-  ListView,
+  ...ListViews,
   ModalView,
-  RowView,
+  ...RowViews,
   SliderView,
   TabsView,
   TextFieldView,

@@ -10,14 +10,20 @@ import {
   type SurfaceModel,
 } from "@a2ui/web_core/v0_9";
 import { childOf, differences, equal, type JsonObject, textOf, valueAt } from "@/model/json";
+import { OWN_PREFIX } from "@/model/names";
 import type { Component, Surface, Write } from "@/model/surface";
 import { CATALOGS } from "./catalog";
-import { excessOf, referencesOf } from "./limits";
+import { paged } from "./paged";
 import { awaited, undrawable } from "./stand-ins";
+import { measure, referencesOf, type Tree } from "./tree";
 
 const MAX_REPORTS = 5;
+/** How many components the processor is given between two looks at the clock. */
+const BATCH = 20;
 /** Past this many writes in one frame, comparing the data is cheaper than replaying them. */
 const MAX_REPLAYED_WRITES = 32;
+
+type Model = SurfaceModel<ReactComponentImplementation>;
 
 interface Options {
   readonly isConfirmation: boolean;
@@ -29,11 +35,16 @@ interface Options {
 export class SurfaceHost {
   readonly catalogId: string;
   /** Absent when the catalog is unknown. */
-  readonly model: SurfaceModel<ReactComponentImplementation> | undefined;
+  readonly model: Model | undefined;
   readonly #processor: MessageProcessor<ReactComponentImplementation>;
   readonly #options: Options;
   readonly #surfaceId: string;
   readonly #reported = new Set<string>();
+  /** What the processor holds of the surface's components. */
+  readonly #given = new Map<string, { item: Component; pageSize?: number }>();
+  /** What it has yet to be given to match `#shown`. The next one is last. */
+  #queue: Component[] = [];
+  #pageSizes: Tree["pageSizes"] = new Map();
   #shown: Surface;
 
   constructor(surface: Surface, options: Options) {
@@ -58,11 +69,24 @@ export class SurfaceHost {
     });
   }
 
-  /** Brings the drawing up to date, or returns why the surface cannot be drawn. */
-  sync(surface: Surface): string | undefined {
-    if (surface === this.#shown) return undefined;
-    const refusal = this.#apply(surface);
-    if (refusal) this.report("SURFACE_REFUSED", `The surface ${refusal}`);
+  /** Whether the last `sync` ran out of time, so that another is needed. */
+  get isBehind() {
+    return this.#queue.length > 0;
+  }
+
+  /**
+   * Brings the drawing up to date, or as far as it gets in about `ms`. Returns why the surface cannot
+   * be drawn, if it cannot. A confirmation is always drawn whole.
+   */
+  sync(surface: Surface, ms = Number.POSITIVE_INFINITY): string | undefined {
+    const refusal = this.#apply(
+      surface,
+      this.#options.isConfirmation ? Number.POSITIVE_INFINITY : ms,
+    );
+    if (refusal) {
+      this.#queue = [];
+      this.report("SURFACE_REFUSED", `The surface ${refusal}`);
+    }
     if (surface.problem) this.report("MESSAGE_DROPPED", surface.problem);
     return refusal;
   }
@@ -73,28 +97,61 @@ export class SurfaceHost {
     this.#options.onError({ code, surfaceId: this.#surfaceId, message: message.slice(0, 300) });
   }
 
-  #apply(surface: Surface) {
-    if (!this.model) return `uses the catalog ${this.catalogId}, which this page does not have.`;
-    const { catalog } = this.model;
-    const excess = excessOf(surface, catalog);
-    if (excess) return excess;
-    const { components } = this.#shown;
+  #apply(surface: Surface, ms: number) {
+    const { model } = this;
+    if (!model) return `uses the catalog ${this.catalogId}, which this page does not have.`;
     try {
-      // The data goes first, and the old tree must not meet data that would make it huge.
-      if (
-        components !== surface.components &&
-        excessOf({ components, data: surface.data }, catalog)
-      ) {
-        this.#put([awaited("root")]);
-        this.#shown = { ...this.#shown, components: new Map() };
+      const excess = surface !== this.#shown && this.#aimAt(surface, model);
+      if (excess) return excess;
+      const deadline = performance.now() + ms;
+      while (this.isBehind) {
+        this.#give(this.#queue.splice(-BATCH).reverse(), model);
+        if (performance.now() >= deadline) break;
       }
-      this.#syncData(surface);
-      this.#syncComponents(surface, this.model);
     } catch (error) {
       return `could not be drawn: ${(error as Error).message}`;
     }
-    this.#shown = surface;
     return undefined;
+  }
+
+  /** Updates the data and queues the components that differ, unless the surface is past a limit. */
+  #aimAt(surface: Surface, model: Model) {
+    const { components, data } = surface;
+    const { excess, pageSizes } = this.#measure(surface, model);
+    if (excess) return excess;
+    this.#pageSizes = pageSizes;
+    if (data !== this.#shown.data) this.#makeRoomFor(data, model);
+    this.#syncData(surface);
+    this.#shown = surface;
+
+    this.#standIn([...this.#given.keys()].filter((id) => !components.has(id)));
+    if (!components.has("root")) this.#standIn(["root"]);
+    const changed = [...components.values()].filter((item) => {
+      const given = this.#given.get(item.id);
+      return (
+        item.id && !(given?.pageSize === this.#pageSizes.get(item.id) && equal(given?.item, item))
+      );
+    });
+    // What nothing on show refers to goes first, so the drawing never names a child that is not there.
+    const isOnShow = ({ id }: Component) => id === "root" || model.componentsModel.get(id);
+    this.#queue = [
+      ...changed.filter((item) => !isOnShow(item)),
+      ...changed.filter(isOnShow),
+    ].reverse();
+    return undefined;
+  }
+
+  /** The data goes first, and the old tree must not meet data that would make it huge. */
+  #makeRoomFor(data: unknown, model: Model) {
+    const components = new Map([...this.#given].map(([id, { item }]) => [id, item]));
+    const { excess, pageSizes } = this.#measure({ components, data }, model);
+    const outgrown = [...pageSizes].filter(([id, size]) => this.#given.get(id)?.pageSize !== size);
+    this.#standIn(excess ? ["root"] : outgrown.map(([id]) => id));
+  }
+
+  #measure(surface: Pick<Surface, "components" | "data">, { catalog }: Model): Tree {
+    const tree = measure(surface, catalog);
+    return this.#options.isConfirmation ? { ...tree, pageSizes: new Map() } : tree;
   }
 
   #syncData({ data, lastWrite }: Surface) {
@@ -113,33 +170,38 @@ export class SurfaceHost {
     }
   }
 
-  #syncComponents({ components }: Surface, model: SurfaceModel<ReactComponentImplementation>) {
-    const before = this.#shown.components;
-    if (components === before) return;
-    const changed = [...components.values()].filter((next) => !equal(before.get(next.id), next));
-    const absent = [
-      "root",
-      ...before.keys(),
-      ...changed.flatMap((item) => referencesOf(item, model.catalog).map(({ id }) => id)),
-    ].filter((id) => id && !components.has(id));
+  #give(items: Component[], model: Model) {
+    const absent = items
+      .flatMap((item) => referencesOf(item, model.catalog).map(({ id }) => id))
+      .filter((id) => id && !this.#shown.components.has(id) && !model.componentsModel.get(id));
     // The renderer keeps a property that an update leaves out, unless the type changes in between.
-    const narrowed = changed
-      .filter((next) => Object.keys(before.get(next.id) ?? {}).some((key) => !(key in next)))
+    const narrowed = items
+      .filter((item) =>
+        Object.keys(this.#given.get(item.id)?.item ?? {}).some((key) => !(key in item)),
+      )
       .map(({ id }) => id);
-    this.#put([...new Set([...absent, ...narrowed])].map(awaited));
-    this.#put(changed.filter(({ id }) => id).map((item) => this.#drawable(item, model)));
+    this.#standIn([...absent, ...narrowed]);
+    this.#put(items.map((item) => this.#drawable(item, model)));
+    for (const item of items)
+      this.#given.set(item.id, { item, pageSize: this.#pageSizes.get(item.id) });
   }
 
-  #drawable(item: Component, { catalog }: SurfaceModel<ReactComponentImplementation>): Component {
+  #drawable(item: Component, { catalog }: Model): Component {
     const { id, component: type, ...properties } = item;
-    const api = catalog.components.get(type);
+    const api = type.startsWith(OWN_PREFIX) ? undefined : catalog.components.get(type);
     const issue = api?.schema.safeParse(properties).error?.issues[0];
-    if (api && !issue) return item;
+    const pageSize = this.#pageSizes.get(id);
+    if (api && !issue) return pageSize ? paged(item, pageSize) : item;
     const why = issue
       ? `is not valid: ${formatZodIssue(issue)}`
       : "is not a component of this catalog.";
     this.report(issue ? "INVALID_COMPONENT" : "UNKNOWN_COMPONENT", `${type} (${id}) ${why}`);
     return undrawable(id, type, why);
+  }
+
+  #standIn(ids: string[]) {
+    this.#put(ids.map(awaited));
+    for (const id of ids) this.#given.delete(id);
   }
 
   #put(components: Component[]) {

@@ -4,12 +4,13 @@ import { createComponentImplementation } from "@a2ui/react/v0_9";
 import { use, useEffect } from "react";
 import { z } from "zod";
 import { Placeholder } from "@/components/placeholder";
+import { OWN_PREFIX } from "@/model/names";
 import type { Component } from "@/model/surface";
 import { AgentIsWorking } from "./context";
 
-const AwaitedApi = { name: "tiny-harness:Awaited", schema: z.object({}) };
+const AwaitedApi = { name: `${OWN_PREFIX}Awaited`, schema: z.object({}) };
 const UndrawableApi = {
-  name: "tiny-harness:Undrawable",
+  name: `${OWN_PREFIX}Undrawable`,
   schema: z.object({ type: z.string(), why: z.string() }),
 };
 

@@ -2,8 +2,7 @@
 
 import { childOf, textOf } from "@/model/json";
 
-export type FailureKind =
-  "unreachable" | "busy" | "unauthorized" | "not-found" | "finished" | "refused";
+type FailureKind = "unreachable" | "busy" | "unauthorized" | "not-found" | "finished" | "refused";
 
 export class Failure extends Error {
   constructor(

@@ -14,7 +14,7 @@ import type { JsonObject } from "@/model/json";
 import { ACTIVITY, BASIC_CATALOG, RICH_CATALOG } from "@/model/names";
 import { Failure, failureOfResponse } from "./failure";
 
-export interface HarnessOptions {
+interface HarnessOptions {
   /** The base URL, with its trailing slash. */
   readonly server: string;
   readonly participant?: string;

@@ -17,9 +17,9 @@ import type { Harness, Outgoing } from "./harness";
 const SEND_ATTEMPTS = 3;
 
 const Typed = z.object({ messageId: z.string(), text: z.string() });
-export type Typed = z.infer<typeof Typed>;
+type Typed = z.infer<typeof Typed>;
 
-export interface Press {
+interface Press {
   readonly messageId: string;
   readonly action: A2uiClientAction;
   /** Absent while the press is on its way. */

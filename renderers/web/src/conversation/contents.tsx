@@ -3,6 +3,7 @@
 import { CheckIcon, MousePointerClickIcon } from "lucide-react";
 import type { FC } from "react";
 import { useTask } from "@/app/session-context";
+import { LongText } from "@/components/long-text";
 import { Placeholder } from "@/components/placeholder";
 import { Bubble, Marker } from "@/components/ui/message";
 import { CodeBlock } from "@/markdown/code-block";
@@ -42,9 +43,17 @@ export function Contents({ contents, author }: { contents: readonly Content[]; a
   });
 }
 
+export function Said({ text, className }: { text: string; className?: string }) {
+  return (
+    <Bubble variant="muted" className={className}>
+      <LongText text={text} />
+    </Bubble>
+  );
+}
+
 function Words({ value, author }: ViewProps) {
   const text = textOf(value);
-  return author ? <Bubble variant="muted">{text}</Bubble> : <Markdown text={text} />;
+  return author ? <Said text={text} /> : <Markdown text={text} />;
 }
 
 function Json({ value }: ViewProps) {

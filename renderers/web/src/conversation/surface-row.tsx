@@ -12,12 +12,23 @@ import type { Surface } from "@/model/surface";
 import { isTerminal } from "@/model/view";
 import { explain } from "./alerts";
 
+/** How much of a frame a large surface may take. */
+const SLICE_MS = 8;
+
 export function SurfaceRow({ surface }: { surface: Surface }) {
   const session = useSession();
   const { id } = surface;
   const host = session.host(surface);
   const [refusal, setRefusal] = useState<string>();
-  useLayoutEffect(() => setRefusal(host.sync(surface)), [host, surface]);
+  useLayoutEffect(() => {
+    let frame = 0;
+    const sync = () => {
+      setRefusal(host.sync(surface, SLICE_MS));
+      if (host.isBehind) frame = requestAnimationFrame(sync);
+    };
+    sync();
+    return () => cancelAnimationFrame(frame);
+  }, [host, surface]);
   useEffect(() => () => session.releaseIfDeleted(id), [session, id]);
 
   const press = useSessionState((state) => state.presses.get(id));

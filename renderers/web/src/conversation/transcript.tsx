@@ -7,10 +7,11 @@ import { useSession, useSessionState, useTask } from "@/app/session-context";
 import { AgentIsWorking } from "@/cards/context";
 import { failureOf } from "@/client/failure";
 import { Button } from "@/components/ui/button";
-import { Bubble, Marker, Message } from "@/components/ui/message";
+import { Marker, Message } from "@/components/ui/message";
 import { MessageScroller, MessageScrollerItem } from "@/components/ui/message-scroller";
 import { Spinner } from "@/components/ui/spinner";
 import { isWorking, type TaskView } from "@/model/view";
+import { Said } from "./contents";
 import { Row } from "./row";
 
 const PAGE = 50;
@@ -95,9 +96,7 @@ function Outbox() {
     <>
       {sending.map(({ messageId, text }) => (
         <Message key={messageId} align="end" aria-busy>
-          <Bubble variant="muted" className="text-muted-foreground">
-            {text}
-          </Bubble>
+          <Said text={text} className="text-muted-foreground" />
         </Message>
       ))}
       {isSilent && (

@@ -2,6 +2,7 @@
 
 import { FileTextIcon } from "lucide-react";
 import { type ComponentProps, createContext, type ReactNode, use, useState } from "react";
+import { LongText } from "@/components/long-text";
 import { InsideControl } from "@/components/media";
 import { Passage } from "@/components/passage";
 import type { Citation } from "@/model/metadata";
@@ -24,7 +25,7 @@ export function CitingBlock({ children }: { children: ReactNode }) {
 
 export function CitedText({ text }: { text: string }) {
   const citations = use(Citations);
-  if (citations.length === 0 || use(InsideControl)) return text;
+  if (citations.length === 0 || use(InsideControl)) return <LongText text={text} />;
   // Splitting on a captured group leaves the markers at the odd places.
   return text.split(/(\[\d+(?:, ?\d+)*\])/).flatMap((piece, place): ReactNode[] => {
     const numbers = place % 2 === 1 ? [...new Set(piece.slice(1, -1).split(",").map(Number))] : [];

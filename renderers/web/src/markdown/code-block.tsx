@@ -2,6 +2,7 @@
 
 import { type ReactNode, startTransition, useEffect, useState } from "react";
 import { CopyButton } from "@/components/copy-button";
+import { LongText } from "@/components/long-text";
 
 /** Colouring more would hold the main thread for too long. The rest stays plain. */
 const MOST_COLOURED = 12_000;
@@ -16,7 +17,10 @@ interface Props {
 }
 
 export function CodeBlock({ code, language, title }: Props) {
-  const coloured = useColours(code.slice(0, MOST_COLOURED), language?.toLowerCase());
+  // Where code is too long to colour, the colours end with a line.
+  const end = code.length > MOST_COLOURED ? code.lastIndexOf("\n", MOST_COLOURED) + 1 : code.length;
+  const start = code.slice(0, end);
+  const coloured = useColours(start, language?.toLowerCase());
   const name = title || language || "Code";
   return (
     <div data-wide className="min-w-0 overflow-hidden rounded-xl border bg-sidebar">
@@ -30,8 +34,11 @@ export function CodeBlock({ code, language, title }: Props) {
         className="overflow-x-auto px-4 py-3 text-[13px] leading-[1.6] -outline-offset-2"
       >
         <code>
-          {coloured?.nodes}
-          {code.slice(coloured?.code.length ?? 0)}
+          <span className="block">
+            {coloured?.nodes}
+            {start.slice(coloured?.code.length ?? 0)}
+          </span>
+          <LongText text={code.slice(end)} isCode />
         </code>
       </pre>
     </div>

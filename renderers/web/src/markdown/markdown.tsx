@@ -3,6 +3,7 @@
 import { CheckIcon } from "lucide-react";
 import type { MarkedToken, Token, Tokens } from "marked";
 import { Fragment, memo, type ReactNode, use, useState } from "react";
+import { LongText } from "@/components/long-text";
 import { InsideControl, RemoteImage } from "@/components/media";
 import { Table, TableCell, TableHead } from "@/components/ui/table";
 import { cn } from "@/lib/cn";
@@ -12,18 +13,45 @@ import { CitedText, CitingBlock } from "./citations";
 import { CodeBlock } from "./code-block";
 
 const MAX_NESTING = 32;
+/** How many characters of blocks are laid out, or skipped, together. */
+const PIECE = 6000;
 
 export function Markdown({ text, className }: { text: string; className?: string }) {
-  const tokens = useTokens(text);
+  const pieces = piecesOf(useTokens(text));
   return (
     <div className={cn("markdown", className)}>
-      {tokens.map((token, i) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a block keeps its place as the text grows
-        <Block key={i} token={token} />
+      {each(pieces, (tokens) => (
+        <Piece tokens={tokens} />
       ))}
     </div>
   );
 }
+
+function piecesOf(tokens: readonly MarkedToken[]) {
+  const pieces: MarkedToken[][] = [];
+  let length = PIECE;
+  for (const token of tokens.filter(({ type }) => type !== "space")) {
+    if (length >= PIECE) {
+      pieces.push([]);
+      length = 0;
+    }
+    pieces.at(-1)?.push(token);
+    length += token.raw.length;
+  }
+  return pieces;
+}
+
+const Piece = memo(
+  ({ tokens }: { tokens: MarkedToken[] }) => (
+    <div className="markdown piece">
+      {each(tokens, (token) => (
+        <Block token={token} />
+      ))}
+    </div>
+  ),
+  ({ tokens: old }, { tokens }) =>
+    old.length === tokens.length && old.every((token, i) => token === tokens[i]),
+);
 
 /** For headings, captions and labels: emphasis and links, and no blocks. */
 export function InlineMarkdown({ text }: { text: string }) {
@@ -42,9 +70,9 @@ function useTokens(text: string) {
   return cache.blocks.tokens;
 }
 
-const Block = memo(({ token }: { token: MarkedToken }) =>
-  token.type === "space" ? null : <CitingBlock>{drawToken(token, 0)}</CitingBlock>,
-);
+const Block = memo(({ token }: { token: MarkedToken }) => (
+  <CitingBlock>{drawToken(token, 0)}</CitingBlock>
+));
 
 function draw(tokens: readonly Token[], depth: number): ReactNode {
   return each(tokens, (token) =>
@@ -116,7 +144,12 @@ function drawToken(token: MarkedToken, depth: number): ReactNode {
     case "escape":
       return token.text;
     case "html":
-      if (token.block) return <p className="whitespace-pre-wrap">{token.text.trimEnd()}</p>;
+      if (token.block)
+        return (
+          <p className="whitespace-pre-wrap">
+            <LongText text={token.text.trimEnd()} />
+          </p>
+        );
       return /^<br\s*\/?>$/i.test(token.text) ? <br /> : token.text;
     default:
       return null;

@@ -20,5 +20,8 @@ export const BASIC_CATALOG_ALIASES = [
 ];
 export const RICH_CATALOG = "urn:tiny-harness:catalog:rich:v1";
 
+/** Starts the name of a component or function that the page adds to a catalog for its own use. */
+export const OWN_PREFIX = "tiny-harness:";
+
 /** A server that declares `ACTIVITY` lets only its confirmations have ids that start so. */
 export const CONFIRMATION_PREFIX = "harness";

@@ -27,7 +27,7 @@ export interface AgentEntry {
   readonly error?: string;
 }
 
-export interface SurfaceEntry {
+interface SurfaceEntry {
   readonly kind: "surface";
   readonly key: string;
   /** The key of the artifact or message that created it. */
@@ -35,14 +35,14 @@ export interface SurfaceEntry {
   readonly surface: Surface;
 }
 
-export interface ActivityEntry {
+interface ActivityEntry {
   readonly kind: "activity";
   readonly key: string;
   readonly span: Span;
 }
 
 /** An entry that a snapshot named but had no room for. */
-export interface MissingEntry {
+interface MissingEntry {
   readonly kind: "missing";
   readonly key: string;
 }

@@ -2,7 +2,7 @@
 
 import type { Task } from "@a2a-js/sdk";
 import { CornerDownRightIcon, SquarePenIcon } from "lucide-react";
-import { useEffect, useState } from "react";
+import { memo, useEffect, useRef, useState } from "react";
 import { useSession, useTask } from "@/app/session-context";
 import { TaskLink } from "@/app/task-link";
 import { failureOf } from "@/client/failure";
@@ -10,7 +10,9 @@ import type { Harness } from "@/client/harness";
 import { inWords, needsAttention, StateDot } from "@/components/state";
 import { Button, buttonVariants } from "@/components/ui/button";
 import { cn } from "@/lib/cn";
+import { dateFormat } from "@/lib/intl";
 import { foldTask } from "@/model/fold";
+import { equal } from "@/model/json";
 import { NO_TASK } from "@/model/view";
 
 const PAGE = 30;
@@ -18,7 +20,7 @@ const PAGE = 30;
 export function TaskList() {
   const openId = useTask((task) => task.id);
   const [pages, setPages] = useState(1);
-  const { tasks, hasMore, problem } = useListing(useSession().harness, pages);
+  const { tasks, next, problem } = useListing(useSession().harness, pages);
   return (
     <nav aria-label="Tasks" className="flex h-full flex-col">
       <TaskLink
@@ -38,7 +40,7 @@ export function TaskList() {
             <TaskRow key={task.id} task={task} isOpen={task.id === openId} />
           ))}
         </ul>
-        {hasMore && (
+        {next && (
           <Button
             variant="ghost"
             size="sm"
@@ -54,13 +56,14 @@ export function TaskList() {
 }
 
 interface Listing {
-  readonly tasks?: readonly Task[];
-  readonly hasMore?: boolean;
-  readonly problem?: string;
+  readonly tasks: readonly Task[];
+  /** The token of the page after them, if there is one. */
+  readonly next: string;
 }
 
-function useListing(harness: Harness, pages: number): Listing {
-  const [listing, setListing] = useState<Listing>({});
+function useListing(harness: Harness, pages: number): Partial<Listing> & { problem?: string } {
+  const [listing, setListing] = useState<ReturnType<typeof useListing>>({});
+  const held = useRef<Listing & { harness: Harness }>(undefined);
   const change = useTask(({ id, state, subState, details }) =>
     [id, state, subState, details.name, details.sub_tasks.length].join(),
   );
@@ -68,8 +71,12 @@ function useListing(harness: Harness, pages: number): Listing {
   useEffect(() => {
     let isCurrent = true;
     const refresh = () =>
-      read(harness, pages).then(
-        (next) => isCurrent && setListing(next),
+      read(harness, pages, held.current?.harness === harness ? held.current : undefined).then(
+        (next) => {
+          if (!isCurrent) return;
+          held.current = { ...next, harness };
+          setListing(next);
+        },
         (error) =>
           isCurrent &&
           setListing((old) => (old.tasks ? old : { problem: failureOf(error).message })),
@@ -84,18 +91,28 @@ function useListing(harness: Harness, pages: number): Listing {
   return listing;
 }
 
-async function read(harness: Harness, pages: number): Promise<Listing> {
+/** A task that changes moves to the top, so what follows one that has not changed is already `held`. */
+async function read(harness: Harness, pages: number, held?: Listing): Promise<Listing> {
   const tasks = new Map<string, Task>();
-  let token = "";
-  for (let page = 0; page === 0 || (token && page < pages); page++) {
-    const result = await harness.list(PAGE, token);
+  let rest = pages > 1 ? held : undefined;
+  let next = "";
+  for (let page = 0; page === 0 || (next && page < pages && tasks.size < pages * PAGE); page++) {
+    const result = await harness.list(PAGE, next);
     for (const task of result.tasks) tasks.set(task.id, task);
-    token = result.nextPageToken;
+    next = result.nextPageToken;
+    const last = result.tasks.at(-1);
+    const at =
+      rest?.tasks.findIndex((task) => task.id === last?.id && equal(task.status, last.status)) ??
+      -1;
+    if (!rest || at < 0) continue;
+    for (const task of rest.tasks.slice(at)) if (!tasks.has(task.id)) tasks.set(task.id, task);
+    next = rest.next;
+    rest = undefined;
   }
-  return { tasks: [...tasks.values()], hasMore: token !== "" };
+  return { tasks: [...tasks.values()], next };
 }
 
-function TaskRow({ task, isOpen }: { task: Task; isOpen: boolean }) {
+const TaskRow = memo(({ task, isOpen }: { task: Task; isOpen: boolean }) => {
   const { state = "", subState, details } = foldTask(NO_TASK, task);
   const label = inWords(
     needsAttention(subState) ? (subState ?? "") : state === "INPUT_REQUIRED" ? "open" : state,
@@ -125,13 +142,13 @@ function TaskRow({ task, isOpen }: { task: Task; isOpen: boolean }) {
       </TaskLink>
     </li>
   );
-}
-
-const time = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
-const day = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
+});
 
 function when(timestamp = "") {
   const date = new Date(timestamp);
   if (Number.isNaN(date.getTime())) return "";
-  return (date.toDateString() === new Date().toDateString() ? time : day).format(date);
+  const isToday = date.toDateString() === new Date().toDateString();
+  return dateFormat(isToday ? { timeStyle: "short" } : { month: "short", day: "numeric" }).format(
+    date,
+  );
 }

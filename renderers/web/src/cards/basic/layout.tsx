@@ -19,6 +19,7 @@ import { cn } from "@/lib/cn";
 import { textOf } from "@/model/json";
 import { container, named, placed } from "../common";
 import { OpenDialog } from "../context";
+import { withPages } from "../paged";
 
 const JUSTIFY = {
   start: "justify-start",
@@ -46,12 +47,10 @@ const MARKERS = { ordered: "list-decimal pl-6", unordered: "list-disc pl-5", non
 type Child = string | ResolvedChildRef;
 type Build = (id: string, basePath?: string) => ReactNode;
 
-const isLong = (children: Child[]) => children.length > 100 || undefined;
-
 const build = (child: Child, buildChild: Build) =>
   typeof child === "string" ? buildChild(child) : buildChild(child.id, child.basePath);
 
-export const RowView = createComponentImplementation(RowApi, ({ props, buildChild }) => (
+export const RowViews = withPages(RowApi, ({ props, buildChild }) => (
   <div
     {...container("row", props)}
     data-flow="row"
@@ -65,13 +64,12 @@ export const RowView = createComponentImplementation(RowApi, ({ props, buildChil
   </div>
 ));
 
-export const ColumnView = createComponentImplementation(ColumnApi, ({ props, buildChild }) => {
+export const ColumnViews = withPages(ColumnApi, ({ props, buildChild }) => {
   const { align = "stretch", justify = "start" } = props;
   return (
     <div
       {...container("column", props)}
       data-flow="column"
-      data-long={isLong(props.children)}
       className={cn(JUSTIFY[justify], ALIGN[align], TEXT_ALIGN[align])}
     >
       {props.children.map((child) => build(child, buildChild))}
@@ -79,12 +77,11 @@ export const ColumnView = createComponentImplementation(ColumnApi, ({ props, bui
   );
 });
 
-export const ListView = createComponentImplementation(ListApi, ({ props, buildChild }) => {
+export const ListViews = withPages(ListApi, ({ props, buildChild, first = 0 }) => {
   const isRow = props.direction === "horizontal";
   return (
     <ul
       {...placed("list", props)}
-      data-long={isRow ? undefined : isLong(props.children)}
       {...named(props)}
       // A keyboard must be able to scroll it.
       tabIndex={isRow ? 0 : undefined}
@@ -94,8 +91,9 @@ export const ListView = createComponentImplementation(ListApi, ({ props, buildCh
         isRow ? "relative overflow-x-auto pb-2" : ["flex-col", MARKERS[props.listStyle ?? "none"]],
       )}
     >
-      {props.children.map((child) => (
+      {props.children.map((child, place) => (
         <li
+          value={first + place + 1}
           key={typeof child === "string" ? child : child.id}
           className={cn(isRow ? "grid max-w-64 shrink-0" : "max-w-full")}
         >

@@ -1,42 +1,48 @@
 // Values as the rich catalog writes them, in the reader's locale.
 
+import { dateFormat, numberFormat } from "@/lib/intl";
 import { textOf } from "@/model/json";
 import type { Formatting } from "./api";
 
 const ISO_DATE = /^\d{4}-\d\d-\d\d(?=$|[T ]\d\d:)/;
-const numberFormats = new Map<string, Intl.NumberFormat>();
+
+interface Style extends Formatting {
+  /** The fewest decimals that a plain number is written with. */
+  readonly decimals?: number;
+}
 
 export const isNumeric = ({ format }: Formatting) =>
   format === "number" || format === "currency" || format === "percent";
 
 /** A value that does not fit its format is written as it is. */
-export function formatValue(value: unknown, formatting: Formatting): string {
-  if (typeof value === "number" && isNumeric(formatting)) return formatNumber(value, formatting);
-  const { format } = formatting;
+export function formatValue(value: unknown, style: Style): string {
+  if (typeof value === "number" && isNumeric(style)) return formatNumber(value, style);
+  const { format } = style;
   if (typeof value !== "string" || (format !== "date" && format !== "datetime"))
     return textOf(value);
   const isDay = ISO_DATE.exec(value)?.[0] === value;
   const date = new Date(isDay ? `${value}T00:00` : value);
   if (!ISO_DATE.test(value) || Number.isNaN(date.getTime())) return value;
-  return (format === "datetime" && !isDay ? dateTime : day).format(date);
+  const timeStyle = format === "datetime" && !isDay ? "short" : undefined;
+  return dateFormat({ dateStyle: "medium", timeStyle }).format(date);
 }
 
 export function formatNumber(
   value: number,
-  { format, currency = "USD" }: Formatting,
+  { format, currency = "USD", decimals }: Style,
   compact = false,
 ) {
-  const key = `${format} ${currency} ${compact}`;
-  const formatter =
-    numberFormats.get(key) ??
-    new Intl.NumberFormat(undefined, {
-      ...(format === "currency" && { style: "currency", currency }),
-      ...(format === "percent" && { style: "percent", maximumFractionDigits: 1 }),
-      ...(compact && { notation: "compact", maximumSignificantDigits: 4 }),
-    });
-  numberFormats.set(key, formatter);
-  return formatter.format(value);
+  return numberFormat({
+    ...(format === "number" && { minimumFractionDigits: decimals }),
+    ...(format === "currency" && { style: "currency", currency }),
+    ...(format === "percent" && { style: "percent", maximumFractionDigits: 1 }),
+    ...(compact && { notation: "compact", maximumSignificantDigits: 4 }),
+  }).format(value);
 }
 
-const day = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
-const dateTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+/** The most decimals that any of these numbers is written with, so that a column can line up. */
+export function decimalsOf(values: readonly unknown[]): number {
+  const decimals = (value: unknown) =>
+    typeof value === "number" ? (/\.(\d*?)0*$/.exec(value.toFixed(3))?.[1]?.length ?? 0) : 0;
+  return Math.max(0, ...values.map(decimals));
+}

@@ -1,21 +1,13 @@
 // Rows with sorting and paging. Only the page on show is ever formatted or drawn.
 
-import {
-  ArrowDownIcon,
-  ArrowUpIcon,
-  ChevronLeftIcon,
-  ChevronRightIcon,
-  ChevronsLeftIcon,
-  ChevronsRightIcon,
-  ChevronsUpDownIcon,
-} from "lucide-react";
+import { ArrowDownIcon, ArrowUpIcon, ChevronsUpDownIcon } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
-import { Button } from "@/components/ui/button";
+import { Pager, pageOf } from "@/components/pager";
 import { Table, TableCell, TableHead } from "@/components/ui/table";
 import { cn } from "@/lib/cn";
 import { childOf } from "@/model/json";
 import type { Column } from "./api";
-import { formatValue, isNumeric } from "./format";
+import { decimalsOf, formatValue, isNumeric } from "./format";
 import { type Sort, sortedPlaces } from "./rows";
 
 const LONGEST_CELL = 300;
@@ -34,12 +26,14 @@ export function PagedTable({ label, rows, columns, pageSize = 10, caption, actio
   const [sort, setSort] = useState<Sort>();
   const [wantedPage, setPage] = useState(0);
   const order = useMemo(() => sort && sortedPlaces(rows, sort), [rows, sort]);
-  const lastPage = Math.max(Math.ceil(rows.length / pageSize) - 1, 0);
-  const page = Math.min(wantedPage, lastPage);
-  const first = page * pageSize;
-  const count = Math.min(pageSize, rows.length - first);
+  const page = pageOf(wantedPage, pageSize, rows.length);
+  const { first, count } = page;
   const places = Array.from({ length: count }, (_, i) => order?.[first + i] ?? first + i);
-  const keyed = columns.map((column, place) => ({ ...column, id: `${place}:${column.key}` }));
+  const keyed = columns.map((column, i) => ({
+    ...column,
+    id: `${i}:${column.key}`,
+    decimals: decimalsOf(places.map((place) => childOf(rows[place], column.key))),
+  }));
 
   function sortBy(key: string) {
     const current = sort?.key === key ? sort.direction : undefined;
@@ -50,12 +44,6 @@ export function PagedTable({ label, rows, columns, pageSize = 10, caption, actio
     );
     setPage(0);
   }
-  const turns = [
-    { name: "First page", Icon: ChevronsLeftIcon, to: 0 },
-    { name: "Previous page", Icon: ChevronLeftIcon, to: Math.max(page - 1, 0) },
-    { name: "Next page", Icon: ChevronRightIcon, to: Math.min(page + 1, lastPage) },
-    { name: "Last page", Icon: ChevronsRightIcon, to: lastPage },
-  ];
   return (
     <>
       <Table label={label}>
@@ -101,30 +89,10 @@ export function PagedTable({ label, rows, columns, pageSize = 10, caption, actio
       {rows.length === 0 && (
         <p className="border-t p-6 text-center text-[13px] text-muted-foreground">No rows.</p>
       )}
-      {(caption || lastPage > 0) && (
+      {(caption || page.last > 0) && (
         <div className="flex min-h-10 flex-wrap items-center justify-between gap-x-4 border-t py-1 pr-2 pl-4 text-xs text-muted-foreground">
           {caption && <p className="min-w-0 py-1">{caption}</p>}
-          {lastPage > 0 && (
-            <div className="ml-auto flex items-center">
-              <p aria-live="polite" className="mr-2 tabular-nums">
-                {(first + 1).toLocaleString()}–{(first + count).toLocaleString()} of{" "}
-                {rows.length.toLocaleString()}
-              </p>
-              {turns.map(({ name, Icon, to }) => (
-                <Button
-                  key={name}
-                  variant="ghost"
-                  size="icon"
-                  className="size-7 aria-disabled:opacity-40"
-                  aria-label={name}
-                  aria-disabled={to === page}
-                  onClick={() => setPage(to)}
-                >
-                  <Icon />
-                </Button>
-              ))}
-            </div>
-          )}
+          <Pager page={page} onTurn={setPage} />
         </div>
       )}
     </>

@@ -6,7 +6,6 @@ import { useMemo } from "react";
 import { childOf, textOf } from "@/model/json";
 
 const NO_ROWS: readonly unknown[] = [];
-const collator = new Intl.Collator(undefined, { numeric: true });
 
 export function useRows({ dataContext }: ComponentContext, path: string): readonly unknown[] {
   const rows = useSignalValue(
@@ -34,6 +33,7 @@ export function sortedPlaces(rows: readonly unknown[], { key, direction }: Sort)
   }
   const sign = direction === "ascending" ? 1 : -1;
   const byNumber = numbers.sort(([a], [b]) => sign * (a - b)).map(([, place]) => place);
+  const collator = new Intl.Collator(undefined, { numeric: true });
   // Collating is the slow part, so each distinct text is collated once.
   const byText = [...texts.keys()]
     .sort((a, b) => sign * collator.compare(a, b))

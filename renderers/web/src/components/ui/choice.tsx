@@ -1,33 +1,26 @@
-// The checkbox and the radio button.
+// The checkbox and the radio button. They are the browser's own, so a thousand of them are cheap.
 
 import { CheckIcon } from "lucide-react";
-import { Checkbox as CheckboxPrimitive, RadioGroup as RadioPrimitive } from "radix-ui";
 import type { ComponentProps } from "react";
 import { cn } from "@/lib/cn";
 
-// The pseudo-element widens the target to 24 px.
-const BOX =
-  "relative grid size-4.5 shrink-0 place-items-center border border-muted-foreground/70 bg-card text-primary-foreground shadow-xs after:absolute after:-inset-1 aria-checked:border-primary aria-checked:bg-primary aria-invalid:border-destructive";
-
-export function Checkbox({ className, ...props }: ComponentProps<typeof CheckboxPrimitive.Root>) {
+export function Choice(props: ComponentProps<"input"> & { type: "checkbox" | "radio" }) {
+  const isRadio = props.type === "radio";
   return (
-    <CheckboxPrimitive.Root className={cn(BOX, "rounded-[5px]", className)} {...props}>
-      <CheckboxPrimitive.Indicator>
-        <CheckIcon className="size-3" strokeWidth={3.5} />
-      </CheckboxPrimitive.Indicator>
-    </CheckboxPrimitive.Root>
-  );
-}
-
-export const RadioGroup = RadioPrimitive.Root;
-
-export function RadioGroupItem({
-  className,
-  ...props
-}: ComponentProps<typeof RadioPrimitive.Item>) {
-  return (
-    <RadioPrimitive.Item className={cn(BOX, "rounded-full", className)} {...props}>
-      <RadioPrimitive.Indicator className="size-1.5 rounded-full bg-current" />
-    </RadioPrimitive.Item>
+    <span
+      className={cn(
+        "relative grid size-4.5 shrink-0 place-items-center border border-muted-foreground/70 bg-card text-primary-foreground shadow-xs outline-ring has-checked:border-primary has-checked:bg-primary has-focus-visible:outline-2 has-aria-invalid:border-destructive",
+        isRadio ? "rounded-full" : "rounded-[5px]",
+      )}
+    >
+      {/* It is larger than the box, so that the target is 24 px. */}
+      <input className="absolute size-6 cursor-pointer opacity-0" {...props} />
+      {props.checked &&
+        (isRadio ? (
+          <span className="size-1.5 rounded-full bg-current" />
+        ) : (
+          <CheckIcon className="size-3" strokeWidth={3.5} />
+        ))}
+    </span>
   );
 }

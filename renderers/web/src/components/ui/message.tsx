@@ -17,7 +17,7 @@ export function Message({
       data-slot="message"
       data-align={align}
       className={cn(
-        "group/message flex min-w-0 flex-col gap-2 data-[align=end]:items-end data-[align=end]:gap-1",
+        "flex min-w-0 flex-col gap-2 data-[align=end]:items-end data-[align=end]:gap-1",
         className,
       )}
       {...props}
