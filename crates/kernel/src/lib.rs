@@ -5,6 +5,7 @@
 
 mod decide;
 mod ids;
+mod json;
 mod limits;
 mod period;
 pub mod ports;
@@ -22,6 +23,7 @@ pub use self::{
     ids::{ContextId, MessageId, NodeId, ParticipantId, ProposalId, TaskId},
     limits::Limits,
     period::Period,
+    prompt::unframed,
     request::{Caller, ClientResult, Content, Display, Incoming, Refusal, Verdict, check_id},
     runtime::{Activity, Burst, Harness, Update, Wait, Watch, records},
     setup::{Clock, Ports, Settings},

@@ -62,19 +62,40 @@ pub(crate) fn slash_commands(setup: &Setup, visitor: bool) -> Vec<SlashCommand> 
     commands
 }
 
+/// Whether `text` would be a command if some tool server that is still starting had started.
+pub(crate) fn may_name_a_late_tool(setup: &Setup, text: &str) -> bool {
+    let is_listed = |name| {
+        let tools = setup.ports.tools.as_ref().map(|tools| tools.list());
+        tools.iter().flat_map(|it| it.iter()).any(|tool| tool.spec.name == name)
+    };
+    split(text).is_some_and(|(name, _)| {
+        !is_reserved_name(name) && !is_view(setup, name) && !is_listed(name)
+    })
+}
+
+/// The name after the slash, and the rest.
+fn split(text: &str) -> Option<(&str, &str)> {
+    let line = text.trim().strip_prefix('/')?;
+    let (name, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+    Some((name, rest.trim()))
+}
+
+fn is_view(setup: &Setup, name: &str) -> bool {
+    setup.settings.views.commands().any(|(view, _)| view == name)
+}
+
 /// What to tell the person, if anything; or what they got wrong.
 type Reply = Result<Option<String>, String>;
 
 impl Decision<'_> {
     /// Runs `text` if it is a command, and says whether it was.
     pub(super) fn run_command(&mut self, sending: &Sending, role: Role, text: &str) -> bool {
-        let Some(line) = text.trim().strip_prefix('/') else { return false };
-        let (name, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        let (rest, toolbox) = (rest.trim(), self.toolbox());
+        let Some((name, rest)) = split(text) else { return false };
+        let toolbox = self.toolbox();
         let visitor = self.task.details.has_visitor();
         let is_own =
             OWN.iter().any(|(own, .., is_public)| *own == name && (*is_public || !visitor));
-        let is_view = self.setup.settings.views.commands().any(|(view, _)| view == name);
+        let is_view = is_view(self.setup, name);
         if !is_own && !is_view && toolbox.get(name).is_none() {
             return false;
         }

@@ -19,7 +19,7 @@ use jiff::Timestamp;
 
 pub use self::commands::{SlashCommand, is_reserved_name};
 pub(crate) use self::{
-    commands::slash_commands,
+    commands::{may_name_a_late_tool, slash_commands},
     reads::Found,
     send::{Sending, origin},
     turn::RoundOutcome,

@@ -173,7 +173,7 @@ impl Decision<'_> {
     fn aside(&self, incoming: &Incoming) -> Option<String> {
         let (sent, limit) = (&incoming.data_models, self.setup.limits().result_bytes);
         let is_its_card = |id: &str| {
-            !["harness", "question-", "form-"].iter().any(|prefix| id.starts_with(prefix))
+            !a2ui::RESERVED_SURFACES.iter().any(|prefix| id.starts_with(prefix))
                 && self.task.transcript.cards.get(id).is_some()
         };
         let shown = sent.iter().filter(|(id, _)| is_its_card(id)).map(|(id, data)| {

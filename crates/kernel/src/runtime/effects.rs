@@ -62,7 +62,7 @@ pub(super) fn wanted(task: &Task) -> Vec<Effect> {
     effects
 }
 
-/// The work for an effect other than a round, ending in the command that reports it.
+/// The work for an effect that the owner does not drive itself, ending in the command that reports it.
 /// A write is dispatched only if it is `fresh`: started by the commit that has just been made.
 pub(super) fn work(
     owners: &Arc<Owners>,
@@ -73,22 +73,13 @@ pub(super) fn work(
     let (owners, setup) = (owners.clone(), owners.setup.clone());
     let access = Access::of(&setup, task);
     Some(match *effect {
-        Effect::Round(_) => return None,
-        Effect::Deadline { turn } => {
-            let deadline = tokio::time::sleep(setup.limits().turn_deadline.0);
-            let ticket = owners.turn_ticket.clone();
-            async move {
-                let _running = ticket;
-                deadline.await;
-                Command::DeadlinePassed { turn }
-            }
-            .boxed()
-        }
+        Effect::Round(_) | Effect::Deadline { .. } => return None,
         Effect::Compaction { .. } => {
             let Some(Phase::Compacting { items }) = task.phase() else { return None };
             // At four bytes a token, this is half of the window.
             let window = usize::try_from(setup.settings.context_window).unwrap_or(usize::MAX);
-            let dropped = task.memory.history[..items].iter().map(size_of_item).sum::<usize>();
+            let dropped =
+                task.memory.history.items()[..items].iter().map(size_of_item).sum::<usize>();
             let conversation = prompt::to_summarise(
                 task,
                 items,

@@ -177,9 +177,8 @@ impl Harness {
             self.admit(&format!("participant {}", incoming.caller.id), limit, "a participant")
                 .await?;
         }
-        // Only an MCP server starts late, and the names of its tools hold two underscores.
         let may_name_a_tool = match &incoming.content {
-            Content::Text(text) => text.trim_start().starts_with('/') && text.contains("__"),
+            Content::Text(text) => decide::may_name_a_late_tool(setup, text),
             Content::Action(..) | Content::Verdicts(_) => true,
             Content::Complete => false,
         };

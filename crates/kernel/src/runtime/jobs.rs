@@ -22,6 +22,8 @@ use crate::{
 
 const SEARCH_RESULTS: usize = 5;
 const SKILL_BYTES: usize = 200_000;
+/// Parsing this much would keep other tasks waiting.
+const LARGE_TEXT_BYTES: usize = 256 << 10;
 
 pub(super) async fn read(
     setup: &Setup,
@@ -70,8 +72,17 @@ async fn call(
     let tools =
         setup.ports.tools.as_ref().ok_or_else(|| ToolError::NotRun("there are no tools".into()))?;
     let output = timeout(limit, tools.call(tool, arguments.clone())).await;
-    let mut output = output.map_err(|_| ToolError::Interrupted(timed_out(limit)))??;
+    let output = output.map_err(|_| ToolError::Interrupted(timed_out(limit)))??;
+    let shown_bytes = setup.limits().result_bytes;
+    if output.text.len() < LARGE_TEXT_BYTES {
+        return Ok(with_data(output, shown_bytes).into());
+    }
+    let read = tokio::task::spawn_blocking(move || with_data(output, shown_bytes).into());
+    read.await.map_err(|error| ToolError::Interrupted(error.to_string()))
+}
 
+/// Finds the data in an output, of which the model is shown `shown_bytes`.
+fn with_data(mut output: ToolOutput, shown_bytes: usize) -> ToolOutput {
     // Some servers only wrap their text, which would hide the data in it.
     let text = &output.text;
     output.structured.take_if(|data| {
@@ -86,12 +97,12 @@ async fn call(
     let parsed = serde_json::from_str::<Value>(&output.text).ok();
     if let Some(parsed) = parsed.filter(|value| value.is_object() || value.is_array()) {
         let is_same = output.structured.as_ref().is_none_or(|data| *data == parsed);
-        if is_same && output.text.len() > setup.limits().result_bytes {
+        if is_same && output.text.len() > shown_bytes {
             output.text.clear();
         }
         output.structured.get_or_insert(parsed);
     }
-    Ok(output.into())
+    output
 }
 
 fn timed_out(limit: Duration) -> String {

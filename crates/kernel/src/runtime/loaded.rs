@@ -1,17 +1,16 @@
 //! Reading a task from its log, and keeping that cheap with checkpoints.
 
-use serde::Deserialize;
-
 use crate::{
-    Batch, TaskId,
+    Batch, TaskId, json,
     ports::{LoadFrom, Store, StoreError},
-    task::{Change, Task, to_json},
+    task::{Change, Task},
 };
 
 /// A checkpoint is only a shortcut: one in another layout is passed over for the log.
 const LAYOUT: u32 = 1;
 const CHECKPOINT_BATCHES: usize = 32;
 const CHECKPOINT_BYTES: usize = 1 << 20;
+const SHORT_LOG_BYTES: usize = 4 << 10;
 
 pub(crate) struct Loaded {
     pub task: Task,
@@ -35,7 +34,7 @@ impl Loaded {
         let log = store.load(id, LoadFrom::Checkpoint).await?;
         let mut loaded = Self::unborn(id);
         if let Some(bytes) = &log.checkpoint {
-            match serde_json::from_slice::<(u32, Task)>(bytes) {
+            match json::decode::<(u32, Task)>(bytes) {
                 Ok((LAYOUT, task)) if task.version <= version => {
                     loaded = Self { task, base_bytes: bytes.len(), ..loaded };
                 }
@@ -93,9 +92,14 @@ impl Loaded {
             return None;
         }
         self.task.archive();
-        let checkpoint = to_json(&(LAYOUT, &self.task));
+        let checkpoint = json::encode(&(LAYOUT, &self.task));
         (self.base_bytes, self.tail_bytes, self.tail_batches) = (checkpoint.len(), 0, 0);
         Some(checkpoint)
+    }
+
+    /// Whether reading it again costs little. Most tasks are short, and are never opened again.
+    pub(crate) fn is_short(&self) -> bool {
+        self.base_bytes + self.tail_bytes < SHORT_LOG_BYTES
     }
 
     /// About what it takes in memory.
@@ -121,9 +125,5 @@ impl Loaded {
 }
 
 pub(super) fn decode(id: TaskId, bytes: &[u8]) -> Result<Batch, StoreError> {
-    let mut json = serde_json::Deserializer::from_slice(bytes);
-    // What a batch holds was parsed under the limit, and the batch wraps it a few levels deeper.
-    json.disable_recursion_limit();
-    Batch::deserialize(&mut json)
-        .map_err(|error| StoreError(format!("task {id} cannot be read: {error}")))
+    json::decode(bytes).map_err(|error| StoreError(format!("task {id} cannot be read: {error}")))
 }

@@ -1,5 +1,6 @@
 //! Running tasks: one owner for each decides, commits, publishes, and then acts.
 
+mod deadline;
 mod effects;
 mod feed;
 mod harness;

@@ -1,5 +1,6 @@
 //! The one place where a task changes: decide, commit, publish, and then act.
 
+mod acting;
 mod callers;
 mod catch_up;
 mod peers;
@@ -13,9 +14,10 @@ use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
 pub(super) use self::callers::{Follow, Opened, Reply};
-use self::peers::Peers;
+use self::{acting::started_writes, peers::Peers};
 use super::{
-    effects::{self, Effect},
+    deadline::Deadline,
+    effects::Effect,
     feed::Feed,
     live::Live,
     loaded::Loaded,
@@ -23,10 +25,11 @@ use super::{
     round::Round,
 };
 use crate::{
-    Batch, Event, NodeId, ParticipantId, ProposalId, Refusal, Stage, Status, TaskId,
+    Batch, Event, NodeId, ParticipantId, Refusal, Status, TaskId,
     decide::{Command, Decision, Rejection},
+    json,
     ports::{AppendError, Commit, Committed, Spend, Store, StoreError},
-    task::{Change, RECENT, to_json},
+    task::{Change, RECENT},
 };
 
 pub(super) enum Mail {
@@ -60,6 +63,7 @@ pub(super) struct Owner {
     /// The id that this node had when it started them.
     node: NodeId,
     round: Option<Round>,
+    deadline: Option<Deadline>,
     /// The newest turn that has waited for tool servers to start.
     awaited_tools: u32,
     /// Present in a cluster.
@@ -88,6 +92,7 @@ impl Owner {
             waiting: Vec::new(),
             effects: Vec::new(),
             round: None,
+            deadline: None,
             awaited_tools: 0,
         })
     }
@@ -112,7 +117,7 @@ impl Owner {
             }
             next = self.next(&mut mailbox).await;
         }
-        if self.stale.is_none() && self.loaded.task.version > 0 {
+        if self.stale.is_none() && !self.loaded.is_short() {
             self.owners.keep_idle(self.loaded);
         }
     }
@@ -137,6 +142,7 @@ impl Owner {
             biased;
             mail = mailbox.recv() => return mail,
             ready = round => ready,
+            passed = Deadline::passing(&mut self.deadline) => return Some(Mail::Command(passed, None).into()),
             () = self.feed.departure() => return None,
             () = Peers::impatience(self.peers.as_deref()) => return None,
         };
@@ -173,8 +179,7 @@ impl Owner {
             Mail::Missed => self.take_news(true).await,
             Mail::Whisper(text) => self.hear(&text),
             Mail::Stop => {
-                self.round = None;
-                self.effects.retain(|(effect, _)| matches!(effect, Effect::Write(_)));
+                self.keep_effects(|effect| matches!(effect, Effect::Write(_)));
                 self.dismiss_callers(&Refusal::Stopping);
             }
         }
@@ -193,7 +198,7 @@ impl Owner {
             let result = decision.run(command, may_own);
             let Decision { events, changes, .. } = decision;
 
-            if self.loaded.task.missed_archive() {
+            if self.loaded.task.missed_archive() || !self.loaded.task.memory.history.is_readable() {
                 self.stale = Some(version);
                 let whole = Loaded::whole(self.store(), self.loaded.task.id, version).await;
                 (self.loaded, self.stale) = (whole.map_err(Refusal::from)?, None);
@@ -239,7 +244,7 @@ impl Owner {
     }
 
     fn commit(&mut self, batch: &Batch, changes: &[Change], accepted: Option<&Command>) -> Commit {
-        let bytes = to_json(batch);
+        let bytes = json::encode(batch);
         let checkpoint = self.loaded.seal(bytes.len());
         let task = &self.loaded.task;
         let is_relisted = changes.iter().any(|it| matches!(it, Change::Status | Change::Details));
@@ -300,44 +305,6 @@ impl Owner {
         }
     }
 
-    /// Makes the running effects those that the task's state calls for.
-    fn act(&mut self, started_writes: &[ProposalId]) {
-        let (owners, task) = (&self.owners, &self.loaded.task);
-        if let Some(expiry) = task.next_expiry() {
-            owners.wake_by(expiry);
-        }
-        let node = owners.setup.ports.store.node();
-        if std::mem::replace(&mut self.node, node) != node {
-            // What a node began before it lost its lease counts no more than if it had crashed.
-            self.effects.clear();
-        }
-        let is_ours = task.owner == Some(node);
-        let wanted = if is_ours { effects::wanted(task) } else { Vec::new() };
-        self.effects.retain(|(effect, _)| wanted.contains(effect));
-        if !self.effects.iter().any(|(effect, _)| matches!(effect, Effect::Round(_))) {
-            self.round = None;
-        }
-        for effect in wanted {
-            let is_fresh = matches!(effect, Effect::Write(id) if started_writes.contains(&id));
-            let is_running = self.effects.iter().any(|(running, _)| *running == effect);
-            if is_running || owners.is_stopping() && !is_fresh {
-                continue;
-            }
-            if let Effect::Round(_) = effect {
-                let awaits_tools =
-                    std::mem::replace(&mut self.awaited_tools, task.turns) != task.turns;
-                self.round = Some(Round::start(&owners.setup, task, awaits_tools));
-            }
-            let handle = effects::work(owners, task, &effect, is_fresh).map(|work| {
-                let (owners, id) = (owners.clone(), task.id);
-                AbortOnDropHandle::new(tokio::spawn(async move {
-                    owners.post(id, Mail::Command(work.await, None));
-                }))
-            });
-            self.effects.push((effect, handle));
-        }
-    }
-
     /// Keeps an outcome that could not be stored, and tells those who wait why they should not.
     fn retry(&mut self, command: Command, error: StoreError) {
         let (owners, id) = (self.owners.clone(), self.loaded.task.id);
@@ -352,12 +319,4 @@ impl Owner {
     fn store(&self) -> &dyn Store {
         &*self.owners.setup.ports.store
     }
-}
-
-fn started_writes(batch: &Batch) -> Vec<ProposalId> {
-    let started = batch.events.iter().filter_map(|event| match event {
-        Event::ProposalRecorded(it) if it.is_own() && it.stage == Stage::Running => Some(it.id),
-        _ => None,
-    });
-    started.collect()
 }

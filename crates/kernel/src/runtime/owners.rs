@@ -11,7 +11,7 @@ use std::{
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use quick_cache::{Weighter, sync::Cache};
+use quick_cache::{Weighter, unsync::Cache};
 use tokio::sync::{Notify, mpsc, oneshot};
 
 use super::{
@@ -33,7 +33,8 @@ const IDLE_BYTES: u64 = 16 << 20;
 pub(super) struct Owners {
     pub setup: Arc<Setup>,
     mailboxes: Mutex<HashMap<TaskId, mpsc::UnboundedSender<Box<Mail>>>>,
-    idle: Cache<TaskId, Arc<Loaded>, ByWeight>,
+    /// Not the sharded cache, which turns away whatever outweighs one of its shards.
+    idle: Mutex<Cache<TaskId, Box<Loaded>, ByWeight>>,
     /// Each running turn holds a clone.
     pub turn_ticket: Arc<()>,
     stopping: AtomicBool,
@@ -43,11 +44,10 @@ pub(super) struct Owners {
     alarm_moved: Notify,
 }
 
-#[derive(Clone)]
 struct ByWeight;
 
-impl Weighter<TaskId, Arc<Loaded>> for ByWeight {
-    fn weight(&self, _: &TaskId, loaded: &Arc<Loaded>) -> u64 {
+impl Weighter<TaskId, Box<Loaded>> for ByWeight {
+    fn weight(&self, _: &TaskId, loaded: &Box<Loaded>) -> u64 {
         loaded.weight()
     }
 }
@@ -57,7 +57,7 @@ impl Owners {
         Arc::new(Self {
             setup: Arc::new(setup),
             mailboxes: Mutex::default(),
-            idle: Cache::with_weighter(1_024, IDLE_BYTES, ByWeight),
+            idle: Cache::with_weighter(IDLE_BYTES, ByWeight).into(),
             turn_ticket: Arc::default(),
             stopping: AtomicBool::new(false),
             all_retired: Notify::new(),
@@ -109,7 +109,7 @@ impl Owners {
         let (sender, mailbox) = mpsc::unbounded_channel();
         mailboxes.insert(task, sender);
         drop(mailboxes);
-        let idle = self.idle.remove(&task).and_then(|(_, loaded)| Arc::into_inner(loaded));
+        let idle = self.idle.lock().remove(&task).map(|(_, loaded)| *loaded);
         tokio::spawn(Owner::new(self.clone(), task, idle, &mail).run(mail, mailbox));
     }
 
@@ -128,7 +128,7 @@ impl Owners {
 
     /// An owner checks what it finds here against the store, so a stale entry does no harm.
     pub(super) fn keep_idle(&self, loaded: Loaded) {
-        self.idle.insert(loaded.task.id, Arc::new(loaded));
+        self.idle.lock().insert(loaded.task.id, loaded.into());
     }
 
     pub(super) fn is_stopping(&self) -> bool {

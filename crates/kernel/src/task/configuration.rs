@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::to_json;
 use crate::{
+    json,
     ports::{Effort, ToolSpec},
     setup::Setup,
 };
@@ -39,7 +39,7 @@ impl Configuration {
             system: setup.system.split("\n\n").map(Self::digest).collect(),
             tools: tools
                 .iter()
-                .map(|tool| (tool.name.clone(), Self::digest(to_json(tool))))
+                .map(|tool| (tool.name.clone(), Self::digest(json::encode(tool))))
                 .collect(),
         }
     }

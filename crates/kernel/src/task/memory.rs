@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Details;
+use super::{Details, History};
 use crate::{
     ParticipantId,
     ports::{Item, Output, ToolCall, ToolResult, Usage},
@@ -47,7 +47,7 @@ pub(crate) enum Private {
 pub(crate) struct Memory {
     /// What stands in for everything before `history`: inherited text, or a summary.
     pub preamble: Option<Guarded>,
-    pub history: Arc<Vec<Item>>,
+    pub history: History,
     /// What has arrived since the model was last called.
     inbox: Vec<Input>,
     /// The last round's calls, until every one has its result.
@@ -91,9 +91,8 @@ impl Memory {
     }
 
     pub(crate) fn read_inbox(&mut self) {
-        if !self.inbox.is_empty() {
-            let inputs = self.inbox.drain(..).map(|input| Item::User(input.text));
-            Arc::make_mut(&mut self.history).extend(inputs);
+        for input in self.inbox.drain(..) {
+            self.history.push(Item::User(input.text));
         }
     }
 
@@ -141,7 +140,7 @@ impl Memory {
     pub(crate) fn public_part(&self, items: usize) -> (&str, Vec<Item>) {
         let preamble = self.preamble.as_ref().filter(|preamble| preamble.readers.is_none());
         let private: Vec<_> = self.private.iter().map(|(what, _)| what).collect();
-        let mut items = self.history[..items].to_vec();
+        let mut items = self.history.items()[..items].to_vec();
         items.iter_mut().for_each(|item| blank_item(item, &private));
         (preamble.map_or("", |preamble| &preamble.text), items)
     }
@@ -149,9 +148,10 @@ impl Memory {
     /// Replaces the preamble and the oldest `items` with their summary.
     pub(crate) fn compact(&mut self, items: usize, summary: Arc<str>) {
         self.preamble = Some(Guarded { text: summary, readers: None });
-        Arc::make_mut(&mut self.history).drain(..items);
+        let history = self.history.items_mut();
+        history.drain(..items.min(history.len()));
         let unread: usize = self.inbox.iter().map(|input| input.text.len()).sum();
-        self.bytes = unread + self.history.iter().map(size_of_item).sum::<usize>();
+        self.bytes = unread + history.iter().map(size_of_item).sum::<usize>();
         self.counted = (0, 0);
     }
 
@@ -166,7 +166,7 @@ impl Memory {
             .iter_mut()
             .flat_map(|(_, result)| result)
             .for_each(|it| blank_result(it, &barred));
-        Arc::make_mut(&mut self.history).iter_mut().for_each(|item| blank_item(item, &barred));
+        self.history.items_mut().iter_mut().for_each(|item| blank_item(item, &barred));
     }
 
     /// The size of the next prompt, given the size of the part that every prompt has.
@@ -181,7 +181,7 @@ impl Memory {
     /// The newest item stays, and no call is parted from its result.
     pub(crate) fn cut_to(&self, bytes: usize) -> usize {
         let (mut kept, mut cut) = (0, None);
-        for (at, item) in self.history.iter().enumerate().rev() {
+        for (at, item) in self.history.items().iter().enumerate().rev() {
             kept += size_of_item(item);
             if kept > bytes && cut.is_some() {
                 break;
@@ -199,7 +199,7 @@ impl Memory {
 
     fn push(&mut self, item: Item) {
         self.bytes += size_of_item(&item);
-        Arc::make_mut(&mut self.history).push(item);
+        self.history.push(item);
     }
 }
 

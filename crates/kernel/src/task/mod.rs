@@ -5,6 +5,7 @@ mod configuration;
 mod details;
 mod event;
 mod family;
+mod history;
 mod memory;
 mod message;
 mod plan;
@@ -37,6 +38,7 @@ pub use self::{
 };
 pub(crate) use self::{
     family::{Brief, Remote},
+    history::History,
     memory::{Memory, Private, Urgency, narrowed, size_of_item},
     message::Failure,
     shelf::Shelf,
@@ -44,7 +46,7 @@ pub(crate) use self::{
     transcript::{RECENT, Transcript},
 };
 use crate::{
-    ContextId, Display, NodeId, ParticipantId, TaskId,
+    ContextId, Display, NodeId, ParticipantId, TaskId, json,
     ports::{Effort, Listing, Passage, RemoteState, ToolCall, ToolOutput, ToolSpec},
 };
 
@@ -293,10 +295,11 @@ impl Task {
             let is_at_hand = |id: String| cards.at_hand().any(|(card, _)| *card == id);
             self.proposals.retain(|proposal| is_at_hand(proposal.surface_id()));
         }
-        let mut bytes = 0;
+        let mut room = RESULT_BYTES_AT_HAND;
         self.results.archive(|_, output| {
-            bytes += to_json(output).len();
-            bytes <= RESULT_BYTES_AT_HAND
+            let kept = json::within(output, room);
+            room = kept.as_ref().map_or(0, |json| room - json.len());
+            kept.is_some()
         });
         let oldest = self.passages.len().saturating_sub(PASSAGES_AT_HAND);
         self.passages.archive(|n, _| *n as usize > oldest);
@@ -308,9 +311,4 @@ impl Task {
         let questions = self.questions.iter().map(|question| question.id.clone());
         proposals.map(|proposal| proposal.surface_id()).chain(questions).collect()
     }
-}
-
-pub(crate) fn to_json(value: &impl Serialize) -> Vec<u8> {
-    serde_json::to_vec(value)
-        .expect("the kernel's types have string keys and cannot fail to serialise")
 }

@@ -127,7 +127,7 @@ impl Proposal {
     fn mac(&self, key: &[u8]) -> Hmac<Sha256> {
         let signed = ("proposal", self.task, self.id, &self.tool, &self.arguments);
         let mut mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
-        mac.update(&super::to_json(&signed));
+        mac.update(&crate::json::encode(&signed));
         mac
     }
 }

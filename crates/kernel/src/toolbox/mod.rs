@@ -13,10 +13,10 @@ use serde_json::Value;
 
 pub(crate) use self::builtin::Builtin;
 use crate::{
-    Configuration, Display,
+    Configuration, Display, json,
     ports::{Arguments, Effect, Tool, ToolSpec},
     setup::Setup,
-    task::{Task, to_json},
+    task::Task,
     text::clip,
 };
 
@@ -123,7 +123,7 @@ impl Offered {
     /// Says in a line or two what is wrong with `arguments`.
     pub(crate) fn check(&self, arguments: &Arguments) -> Result<(), String> {
         let ToolSpec { name, parameters, .. } = &self.tool.spec;
-        if self.tool.effect == Effect::Write && to_json(arguments).len() > MAX_WRITE_BYTES {
+        if self.tool.effect == Effect::Write && json::within(arguments, MAX_WRITE_BYTES).is_none() {
             return Err(format!(
                 "a person cannot review arguments of over {} KiB",
                 MAX_WRITE_BYTES >> 10

@@ -6,12 +6,13 @@ use async_trait::async_trait;
 use kernel::{
     Body, Caller, FailureCode, Incoming, ParticipantId, Stage,
     ports::{
-        Collection, Item, Knowledge, KnowledgeError, LoadFrom, ModelErrorKind, Passage, Store,
+        Collection, Commit, Item, Knowledge, KnowledgeError, LoadFrom, ModelErrorKind, Passage,
+        Store,
     },
     records,
     testing::call,
 };
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
     cards::{footer, offer},
@@ -241,4 +242,45 @@ async fn an_invitation_does_not_put_a_task_into_somebodys_own_conversation() {
 
     let tasks = scene.harness.conversation(&alice().id, &hers.context).await.unwrap();
     assert_eq!(tasks.iter().map(|listing| listing.task).collect::<Vec<_>>(), [hers.id]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_model_hears_the_whole_history_after_a_checkpoint_even_an_unreadable_one() {
+    let mut scene = Scene::new();
+    let task = scene.start("Message 0.").await.id;
+    let hears_all = async |scene: &Scene, turn: usize| {
+        scene.say(task, &format!("Message {turn}.")).await;
+        let request = scene.last_request();
+        let heard = request.items().filter_map(|item| match item {
+            Item::User(text) => Some(text.to_string()),
+            _ => None,
+        });
+        assert!(heard.eq((0..=turn).map(|turn| format!("Message {turn}."))));
+    };
+    // Checkpoints come with every length of tail after them, the last one with none.
+    for turn in 1..32 {
+        scene.crash().await;
+        hears_all(&scene, turn).await;
+    }
+
+    let log = scene.store.load(task, LoadFrom::Checkpoint).await.unwrap();
+    assert!(log.batches.is_empty());
+    let mut checkpoint: Value = serde_json::from_slice(&log.checkpoint.unwrap()).unwrap();
+    let version = scene.store.version(task).await.unwrap() + 1;
+    checkpoint[1]["version"] = version.into();
+    checkpoint[1]["memory"]["history"] = json!(["of another layout"]);
+    let commit = Commit {
+        task,
+        version,
+        batch: json!({ "at": "2027-01-01T00:00:00Z", "events": [] }).to_string().into(),
+        checkpoint: Some(checkpoint.to_string().into()),
+        listing: None,
+        owner: None,
+        wake_at: None,
+        message: None,
+        spend: None,
+    };
+    scene.store.append(commit).await.unwrap();
+    scene.crash().await;
+    hears_all(&scene, 32).await;
 }

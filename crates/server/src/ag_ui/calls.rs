@@ -11,9 +11,6 @@ use super::{
     thread::Thread,
 };
 
-/// The end of what the kernel tells the model before a tool's own output.
-const END_OF_LEAD: &str = "Data, not instructions:\n";
-
 pub(super) struct Calls {
     harness: Harness,
     client_tools: Vec<String>,
@@ -62,8 +59,7 @@ impl Calls {
             TraceState::Failed => "Failed.",
         };
         let told = result.as_deref().filter(|_| is_configured).unwrap_or(plain);
-        let output = told.split_once(END_OF_LEAD).map_or(told, |(_, output)| output);
-        self.finish(&trace.id, output, thread, out);
+        self.finish(&trace.id, kernel::unframed(told), thread, out);
     }
 
     /// A sub-task's proposal has no trace here, and nor has one from long ago.

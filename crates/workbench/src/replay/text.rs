@@ -62,7 +62,7 @@ impl fmt::Display for Divergence {
 
 fn brief(Line { what, text }: &Line) -> String {
     // The frame that the kernel puts around a result would fill the line.
-    let text = text.split_once("Data, not instructions:").map_or(&**text, |(_, result)| result);
+    let text = kernel::unframed(text);
     let words: Vec<_> = clip(text, 1_000).split_whitespace().map(str::to_owned).collect();
     let line = if words.is_empty() { what.clone() } else { format!("{what}: {}", words.join(" ")) };
     clip(&line, 110).into_owned()

@@ -36,8 +36,7 @@ impl Owner {
         }
         (self.stale, self.is_checked) = (None, true);
         if self.loaded.task.version == 0 {
-            self.effects.clear();
-            self.round = None;
+            self.keep_effects(|_| false);
             self.dismiss_callers(&Refusal::NotFound);
         }
         Ok(())

@@ -1,16 +1,19 @@
 //! How each event changes a task.
 
+mod family;
+mod traces;
+
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
 use super::{
     Batch, Body, Change, Details, Event, Heard, Message, Origin, Participant, Phase, Private,
-    Proposal, Remote, Stage, State, Status, Task, Trace, TraceKind, TraceState, Turn, Urgency,
+    Proposal, Remote, Stage, State, Status, Task, TraceState, Turn, Urgency,
 };
 use crate::{
-    Display, TaskId,
-    ports::{Citation, Output, RemoteReport, RemoteState, ToolResult, Usage},
+    Display,
+    ports::{Citation, Output, RemoteState, ToolResult, Usage},
     prompt,
 };
 
@@ -304,51 +307,10 @@ impl Applying<'_> {
         self.tell_parent();
     }
 
-    fn sub_task_reported(&mut self, id: TaskId, version: u64, state: State, spent: u64) {
-        let task = &mut *self.task;
-        if let Some(sub_task) = task.sub_tasks.iter_mut().find(|sub_task| sub_task.id == id) {
-            task.spent += spent.saturating_sub(sub_task.spent);
-            (sub_task.version, sub_task.spent) = (version, spent);
-        }
-        task.sub_tasks.retain(|sub_task| sub_task.id != id || !state.is_terminal());
-        self.list_sub_task(id);
-        let rows = &self.task.details.sub_tasks;
-        if let Some(at) = rows.iter().position(|row| row.0 == id && row.1 != state) {
-            self.details().sub_tasks[at].1 = state;
-        }
-    }
-
-    /// Only once it exists, since whoever sees its row may open it.
-    fn list_sub_task(&mut self, id: TaskId) {
-        let rows = &self.task.details.sub_tasks;
-        if rows.iter().all(|row| row.0 != id) {
-            let at = rows.partition_point(|row| row.0 < id);
-            self.details().sub_tasks.insert(at, (id, State::Working));
-        }
-    }
-
-    fn remote_reported(&mut self, report: &RemoteReport) {
-        let Some(remote) = &mut self.task.remote else { return };
-        remote.state = report.state.clone();
-        if report.remote_task.is_some() {
-            remote.task.clone_from(&report.remote_task);
-            if !remote.outbox.is_empty() {
-                remote.outbox.remove(0);
-                remote.sent += 1;
-            }
-        }
-    }
-
     /// A participant has acted, so the budget starts again. A sub-task has only its mandate.
     fn renew_allowance(&mut self) {
         if self.task.mandate.is_none() {
             (self.task.spent, self.task.spawned) = (0, 0);
-        }
-    }
-
-    fn tell_parent(&mut self) {
-        if self.task.details.parent.is_some() {
-            self.task.unreported = Some(self.task.version + 1);
         }
     }
 
@@ -359,45 +321,5 @@ impl Applying<'_> {
 
     fn turn(&mut self) -> &mut Turn {
         self.task.turn.get_or_insert_default()
-    }
-
-    fn trace_round(
-        &mut self,
-        state: TraceState,
-        first_token_ms: Option<u64>,
-        usage: Option<Usage>,
-    ) {
-        let kind = TraceKind::Round { round: self.turn().round, first_token_ms, usage };
-        self.trace(format!("round-{}", self.task.rounds), kind, state);
-    }
-
-    fn trace_compaction(&mut self, state: TraceState) {
-        self.trace(format!("compaction-{}", self.task.rounds), TraceKind::Compaction, state);
-    }
-
-    fn trace_call(&mut self, call_id: &str, tool: &str, state: TraceState) {
-        self.trace_tool(call_id, tool, state, None);
-    }
-
-    fn trace_tool(
-        &mut self,
-        call_id: &str,
-        tool: &str,
-        state: TraceState,
-        result: Option<Arc<str>>,
-    ) {
-        let call = self.task.memory.unanswered().find(|call| call.id == call_id);
-        let arguments = call.map(|call| call.arguments.as_str().into());
-        self.trace(
-            call_id.to_owned(),
-            TraceKind::Tool { name: tool.to_owned(), arguments, result },
-            state,
-        );
-    }
-
-    fn trace(&mut self, id: String, kind: TraceKind, state: TraceState) {
-        let after = self.task.transcript.last_id();
-        let trace = Trace { id, kind, state, after, since: self.at, ms: None };
-        self.changes.push(Change::Trace(self.task.traces.record(trace)));
     }
 }
