@@ -4,6 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use axum::{
     Router,
+    body::{Body, Bytes},
     http::{HeaderName, HeaderValue, Method, header, request::Parts},
     middleware,
 };
@@ -11,8 +12,10 @@ use kernel::{Harness, ports::SkillSummary};
 use tower_http::cors::CorsLayer;
 
 use crate::{
-    AuthConfig, Config, PushConfig, a2a, ag_ui, health,
-    identity::{self, Identity},
+    AuthConfig, Config, PushConfig, a2a, ag_ui,
+    error::{Failure, read_body},
+    health,
+    identity::{self, Identity, Principal},
     metrics::{Meters, Metrics},
     push, ui,
 };
@@ -68,6 +71,16 @@ impl App {
         let prefix =
             request.extensions.get::<axum::extract::NestedPath>().map_or("", |it| it.as_str());
         format!("http://{}{prefix}", host.map_or_else(|| config.bind.to_string(), str::to_owned))
+    }
+
+    /// The sender and then the body, so that a stranger's is never read.
+    pub(crate) async fn receive(
+        &self,
+        request: &Parts,
+        body: Body,
+    ) -> Result<(Principal, Bytes), Failure> {
+        let principal = Principal::of(self, request).await?;
+        Ok((principal, read_body(body, self.harness.settings().limits.request_bytes).await?))
     }
 
     pub(crate) fn skills(&self) -> &[SkillSummary] {

@@ -3,6 +3,7 @@
 use std::{convert::Infallible, task::Poll, time::Duration};
 
 use axum::{
+    Extension,
     body::{Body, Bytes},
     http::{HeaderName, header},
     response::{IntoResponse, Response},
@@ -16,7 +17,11 @@ const KEEP_ALIVE: Duration = Duration::from_secs(25);
 /// Events that are already waiting share a write of about this size.
 pub(crate) const WRITE_BYTES: usize = 64 << 10;
 
-/// Each item of `writes` is a run of whole events.
+/// Marks a response as an event stream of ours.
+#[derive(Clone)]
+pub(crate) struct Events;
+
+/// Each item of `writes` is a run of whole events. The request must have been read to its end.
 pub(crate) fn respond(
     mut writes: impl Stream<Item = Vec<u8>> + Send + Unpin + 'static,
 ) -> Response {
@@ -32,7 +37,7 @@ pub(crate) fn respond(
         (header::CACHE_CONTROL, "no-store"),
         (HeaderName::from_static("x-accel-buffering"), "no"),
     ];
-    (headers, Body::from_stream(body.map(Ok::<_, Infallible>))).into_response()
+    (headers, Extension(Events), Body::from_stream(body.map(Ok::<_, Infallible>))).into_response()
 }
 
 /// Appends `value` as one line of JSON, without its end.

@@ -11,7 +11,10 @@ use protocol::{
     jsonrpc::{self, Id},
 };
 
-use super::wire::{self, EVENT_BYTES, Ids};
+use super::{
+    ANSWER_BYTES, tasks,
+    wire::{self, EVENT_BYTES, Ids},
+};
 use crate::{
     error::Failure,
     sse::{self, WRITE_BYTES, write_json},
@@ -32,8 +35,9 @@ pub(super) fn respond(task: Task, mut watch: Option<Watch>, envelope: Envelope) 
         Envelope::JsonRpc(id) => (format!("data: {}", jsonrpc::success_prefix(id)), "}\n\n"),
         Envelope::Bare => ("data: ".into(), "\n\n"),
     };
-    let mut out = prefix.clone().into_bytes();
-    write_json(&mut out, &StreamResponse::Task(task));
+    let mut out = Vec::with_capacity(ANSWER_BYTES);
+    out.extend_from_slice(prefix.as_bytes());
+    tasks::write_first_event(task, &mut out);
     out.extend_from_slice(suffix.as_bytes());
     let mut frames = Frames { ids, envelope, prefix, suffix, mould: None };
     sse::respond(stream::poll_fn(move |context| {

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use axum::{
-    Json,
     body::Body,
     extract::State,
     http::{StatusCode, request::Parts},
-    response::{IntoResponse, Response},
+    response::Response,
 };
 use protocol::jsonrpc::{self, Id};
 
@@ -16,17 +15,12 @@ use super::{
     negotiation::{check_media_type, confirm_extensions},
     operations::{Answer, perform},
 };
-use crate::{
-    app::App,
-    error::{Failure, read_body},
-    identity::Principal,
-};
+use crate::{app::App, error::Failure};
 
 pub(super) async fn handle(State(app): State<Arc<App>>, request: Parts, body: Body) -> Response {
     let mut id = Id::default();
     let answer = async {
-        let principal = Principal::of(&app, &request).await?;
-        let body = read_body(body, app.harness.settings().limits.request_bytes).await?;
+        let (principal, body) = app.receive(&request, body).await?;
         let call;
         (id, call) = jsonrpc::read_request(&body);
         check_media_type(&request, &body)?;
@@ -34,7 +28,7 @@ pub(super) async fn handle(State(app): State<Arc<App>>, request: Parts, body: Bo
     };
     let answer: Result<Answer, Failure> = answer.await;
     let response = match answer {
-        Ok(Answer::Once(result)) => Json(jsonrpc::success(&id, &result)).into_response(),
+        Ok(Answer::Once(result)) => super::json(&jsonrpc::success(&id, &result)),
         Ok(Answer::Stream(task, rest, permit)) => {
             permit.hold(events::respond(task, rest, Envelope::JsonRpc(id)))
         }

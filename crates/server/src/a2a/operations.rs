@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::http::request::Parts;
 use jiff::Timestamp;
 use kernel::{
-    Caller, Refusal, State, TaskId, Watch,
+    Caller, Entry, Refusal, Snapshot, State, TaskId, Watch,
     ports::{Listing, Query},
 };
 use protocol::{
@@ -59,7 +59,7 @@ pub(super) async fn perform(
             let caller = caller()?;
             let permit = principal.permit_stream(app, &caller)?;
             let (snapshot, watch) = harness.subscribe(&caller.id, task_id(&request.id)?).await?;
-            return Ok(Answer::Stream(tasks::bounded(&snapshot, None), Some(watch), permit));
+            return Ok(Answer::Stream(tasks::whole(&snapshot, None), Some(watch), permit));
         }
         Call::GetTask(request) => {
             let (caller, history) = (caller()?, history_length(request.history_length)?);
@@ -128,7 +128,7 @@ async fn list(
             listed.push(tasks::listed(listing));
             continue;
         }
-        let mut task = match app.harness.get(Some(&caller.id), listing.task).await {
+        let mut task = match open(app, caller, listing.task, history, artifacts).await {
             Err(Refusal::NotFound) => continue,
             snapshot => tasks::whole(&snapshot?, Some(history)),
         };
@@ -147,6 +147,22 @@ async fn list(
         page_size,
         total_size: page.total.try_into().unwrap_or(i32::MAX),
     })
+}
+
+/// A listed task, without reading its whole log for messages that are among the newest entries.
+async fn open(
+    app: &App,
+    caller: &Caller,
+    task: TaskId,
+    history: usize,
+    artifacts: bool,
+) -> Result<Snapshot, Refusal> {
+    let recent = app.harness.peek(Some(&caller.id), task).await?;
+    let messages = recent.entries.iter().filter(|entry| matches!(entry, Entry::Message(_)));
+    if recent.earlier == 0 || !artifacts && messages.count() >= history {
+        return Ok(recent);
+    }
+    app.harness.get(Some(&caller.id), task).await
 }
 
 fn token(last: &Listing) -> String {

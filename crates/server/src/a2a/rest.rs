@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use axum::{
-    Json, Router,
+    Router,
     body::Body,
     extract::State,
     http::{Method, request::Parts},
-    response::{IntoResponse, Response},
+    response::Response,
     routing::any,
 };
 use percent_encoding::percent_decode_str;
@@ -23,11 +23,7 @@ use super::{
     negotiation::{check_media_type, confirm_extensions},
     operations::{Answer, perform},
 };
-use crate::{
-    app::App,
-    error::{Failure, read_body},
-    identity::Principal,
-};
+use crate::{app::App, error::Failure};
 
 pub(super) fn routes() -> Router<Arc<App>> {
     let paths =
@@ -40,11 +36,10 @@ async fn handle(
     request: Parts,
     body: Body,
 ) -> Result<Response, Failure> {
-    let principal = Principal::of(&app, &request).await?;
-    let body = read_body(body, app.harness.settings().limits.request_bytes).await?;
+    let (principal, body) = app.receive(&request, body).await?;
     check_media_type(&request, &body)?;
     let response = match perform(&app, &request, &principal, call(&request, &body)?).await? {
-        Answer::Once(result) => Json(result).into_response(),
+        Answer::Once(result) => super::json(&result),
         Answer::Stream(task, rest, permit) => {
             permit.hold(events::respond(task, rest, Envelope::Bare))
         }

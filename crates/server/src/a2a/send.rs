@@ -61,7 +61,7 @@ pub(super) async fn stream(
         }
         Intake::ErrorReport(task) => (app.harness.peek(Some(&caller.id), task).await?, None),
     };
-    Ok(Answer::Stream(tasks::bounded(&snapshot, history), watch, permit))
+    Ok(Answer::Stream(tasks::whole(&snapshot, history), watch, permit))
 }
 
 async fn accept(

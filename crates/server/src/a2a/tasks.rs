@@ -3,11 +3,12 @@
 use a2ui::size_of_json;
 use kernel::{Entry, Snapshot, ports::Listing};
 use protocol::{
-    Artifact, Message, Task, TaskStatus,
+    Artifact, Message, StreamResponse, Task, TaskStatus,
     extensions::{self, EntryRef, TaskMetadata},
 };
 
 use super::wire::{self, EVENT_BYTES, Ids};
+use crate::sse::write_json;
 
 /// The JS SDK dies at 4 MiB.
 const SNAPSHOT_BYTES: usize = (3 << 20) - (16 << 10);
@@ -52,10 +53,21 @@ pub(super) fn whole(snapshot: &Snapshot, history: Option<usize>) -> Task {
     }
 }
 
-/// The same, small enough to start a stream: the largest entries are only named in the order.
-pub(super) fn bounded(snapshot: &Snapshot, history: Option<usize>) -> Task {
-    let mut task = whole(snapshot, history);
-    let Some(mut excess) = size_of_json(&task).checked_sub(SNAPSHOT_BYTES) else { return task };
+/// Writes the event that starts a stream. If it is too large, the largest entries are only named in
+/// the order.
+pub(super) fn write_first_event(task: Task, out: &mut Vec<u8>) {
+    let (start, mut event) = (out.len(), StreamResponse::Task(task));
+    write_json(out, &event);
+    if let Some(excess) = (out.len() - start).checked_sub(SNAPSHOT_BYTES)
+        && let StreamResponse::Task(task) = &mut event
+    {
+        shed(task, excess);
+        out.truncate(start);
+        write_json(out, &event);
+    }
+}
+
+fn shed(task: &mut Task, mut excess: usize) {
     if let Some(message) = &mut task.status.message {
         let before = size_of_json(message);
         wire::fit(message, EVENT_BYTES / 4);
@@ -79,7 +91,6 @@ pub(super) fn bounded(snapshot: &Snapshot, history: Option<usize>) -> Task {
             EntryRef::Artifact(id) => task.artifacts.retain(|artifact| artifact.artifact_id != *id),
         }
     }
-    task
 }
 
 pub(super) fn listed(listing: &Listing) -> Task {

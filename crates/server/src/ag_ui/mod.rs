@@ -17,12 +17,7 @@ use axum::{
 use futures::stream;
 
 use self::{input::Input, opening::Refused, run::Run};
-use crate::{
-    app::App,
-    error::{Failure, read_body},
-    identity::Principal,
-    sse,
-};
+use crate::{app::App, error::Failure, sse};
 
 pub(crate) fn routes() -> Router<Arc<App>> {
     Router::new().route("/ag-ui", post(handle))
@@ -33,8 +28,7 @@ async fn handle(
     request: Parts,
     body: Body,
 ) -> Result<Response, Failure> {
-    let principal = Principal::of(&app, &request).await?;
-    let body = read_body(body, app.harness.settings().limits.request_bytes).await?;
+    let (principal, body) = app.receive(&request, body).await?;
     let input: Input = protocol::jsonrpc::read_params(&body)?;
     let caller = principal.caller(None)?;
     principal.admit(&app).await?;
