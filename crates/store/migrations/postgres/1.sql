@@ -19,6 +19,14 @@ CREATE TABLE batches (
 
 CREATE TABLE checkpoints (task uuid PRIMARY KEY, version bigint NOT NULL, body bytea NOT NULL);
 
+-- The default compression takes three times as long over a large tool result as all else together.
+DO $$ BEGIN
+    IF EXISTS (SELECT FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals)) THEN
+        EXECUTE 'ALTER TABLE batches ALTER body SET COMPRESSION lz4';
+        EXECUTE 'ALTER TABLE checkpoints ALTER body SET COMPRESSION lz4';
+    END IF;
+END $$;
+
 CREATE TABLE tasks (
     id uuid PRIMARY KEY,
     version bigint NOT NULL,

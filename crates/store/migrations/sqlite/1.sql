@@ -2,19 +2,25 @@
 
 CREATE TABLE secrets (name TEXT PRIMARY KEY, value BLOB NOT NULL) STRICT, WITHOUT ROWID;
 
--- The log. Everything else about a task can be derived from it.
+-- The log. Everything else about a task can be derived from it. A task names its last batch and
+-- each batch the one before it, which spares every commit an index.
 CREATE TABLE batches (
+    id INTEGER PRIMARY KEY,
     task BLOB NOT NULL,
-    version INTEGER NOT NULL,
+    previous INTEGER,
+    -- The message that it accepts, if any.
+    sender TEXT,
+    message TEXT,
     body BLOB NOT NULL
 ) STRICT;
-CREATE UNIQUE INDEX batches_by_task ON batches (task, version);
+CREATE UNIQUE INDEX batches_by_message ON batches (sender, message) WHERE sender IS NOT NULL;
 
 CREATE TABLE checkpoints (task BLOB PRIMARY KEY, version INTEGER NOT NULL, body BLOB NOT NULL) STRICT;
 
 CREATE TABLE tasks (
     id BLOB PRIMARY KEY,
     version INTEGER NOT NULL,
+    last_batch INTEGER NOT NULL,
     context TEXT NOT NULL,
     state INTEGER NOT NULL,
     updated INTEGER NOT NULL,
@@ -40,14 +46,6 @@ CREATE TABLE member_counts (
     tasks INTEGER NOT NULL,
     PRIMARY KEY (participant, state)
 ) STRICT, WITHOUT ROWID;
-
-CREATE TABLE messages (
-    sender TEXT NOT NULL,
-    id TEXT NOT NULL,
-    task BLOB NOT NULL,
-    PRIMARY KEY (sender, id)
-) STRICT, WITHOUT ROWID;
-CREATE INDEX messages_by_task ON messages (task);
 
 -- The empty payer holds the day's total.
 CREATE TABLE spends (

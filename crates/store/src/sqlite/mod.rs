@@ -2,6 +2,7 @@
 
 mod backup;
 mod credentials;
+mod group;
 mod open;
 mod reads;
 mod webhooks;

@@ -25,18 +25,24 @@ pub(super) fn version(sql: &Connection, task: TaskId) -> Result<u64> {
 pub(super) fn load(sql: &Connection, task: TaskId, from: LoadFrom) -> Result<Log> {
     let id = task.0.as_bytes();
     let (after, checkpoint) = match from {
-        LoadFrom::After(version) => (version.cast_signed(), None),
+        LoadFrom::After(version) => (i64::try_from(version).unwrap_or(i64::MAX), None),
         LoadFrom::Checkpoint => {
             let mut statement =
                 sql.prepare_cached("SELECT version, body FROM checkpoints WHERE task = ?")?;
             statement.query_row([id], |row| row.try_into()).optional()?.unwrap_or_default()
         }
     };
-    let mut statement = sql.prepare_cached(
-        "SELECT body FROM batches WHERE task = ? AND version > ? ORDER BY version",
-    )?;
-    let batches =
-        statement.query_map(params![id, after], |row| row.get(0))?.collect::<Result<_>>()?;
+    let mut last = sql.prepare_cached("SELECT version, last_batch FROM tasks WHERE id = ?")?;
+    let last = last.query_row([id], |row| <(i64, Option<i64>)>::try_from(row)).optional()?;
+    let (version, mut next) = last.unwrap_or_default();
+    let mut batch = sql.prepare_cached("SELECT previous, body FROM batches WHERE id = ?")?;
+    let mut batches = Vec::new();
+    for _ in after..version {
+        let body;
+        (next, body) = batch.query_row([next], |row| row.try_into())?;
+        batches.push(body);
+    }
+    batches.reverse();
     Ok(Log { checkpoint, batches })
 }
 
@@ -46,7 +52,7 @@ pub(super) fn find_message(
     message: &MessageId,
 ) -> Result<Option<TaskId>> {
     let mut statement =
-        sql.prepare_cached("SELECT task FROM messages WHERE sender = ? AND id = ?")?;
+        sql.prepare_cached("SELECT task FROM batches WHERE sender = ? AND message = ?")?;
     statement.query_row([sender.as_str(), message.as_str()], |row| task_id(row, 0)).optional()
 }
 

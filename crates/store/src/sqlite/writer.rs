@@ -1,19 +1,12 @@
 //! The one thread that writes. All that waits for it shares a transaction, and so one fsync.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, mpsc},
-};
+use std::sync::{Arc, mpsc};
 
-use kernel::{
-    ParticipantId, TaskId,
-    ports::{AppendError, Commit, Listing, StoreError},
-};
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
+use kernel::ports::StoreError;
+use rusqlite::{Connection, TransactionBehavior};
 use tokio::sync::{Notify, oneshot};
 
-use super::{reads, unavailable};
-use crate::columns::{day_code, state_code, token_count};
+use super::{group::Group, unavailable};
 
 const MAX_GROUP: usize = 1_024;
 
@@ -66,13 +59,7 @@ fn write_group(
     jobs: impl Iterator<Item = Job>,
     webhooks_changed: &Notify,
 ) {
-    let mut group = Group {
-        sql: connection,
-        failure: None,
-        wakes_webhooks: false,
-        counts: HashMap::new(),
-        spends: HashMap::new(),
-    };
+    let mut group = Group::new(connection);
     let transaction =
         rusqlite::Transaction::new_unchecked(connection, TransactionBehavior::Immediate)
             .map_err(unavailable);
@@ -92,159 +79,6 @@ fn write_group(
     }
     for tell in done {
         tell(committed.clone());
-    }
-}
-
-/// A transaction in the making. One error fails all of it.
-pub(super) struct Group<'a> {
-    pub sql: &'a Connection,
-    failure: Option<StoreError>,
-    pub wakes_webhooks: bool,
-    /// Counters are added up here and written once.
-    counts: HashMap<(ParticipantId, i16), i64>,
-    spends: HashMap<(i32, ParticipantId), i64>,
-}
-
-impl Group<'_> {
-    /// A commit that is refused has written nothing.
-    pub(super) fn append(&mut self, commit: &Commit) -> rusqlite::Result<Result<(), AppendError>> {
-        let id = commit.task.0.as_bytes();
-        if let Some((sender, message)) = &commit.message
-            && let Some(task) = reads::find_message(self.sql, sender, message)?
-        {
-            return Ok(Err(AppendError::Duplicate(task)));
-        }
-        let stored = self
-            .sql
-            .prepare_cached("SELECT version, state, updated, hooked FROM tasks WHERE id = ?")?
-            .query_row([id], |row| <(i64, i16, i64, bool)>::try_from(row))
-            .optional()?;
-        let version = commit.version.cast_signed();
-        if stored.map_or(0, |(version, ..)| version) + 1 != version {
-            return Ok(Err(AppendError::Conflict));
-        }
-
-        self.run("INSERT INTO batches VALUES (?, ?, ?)", params![id, version, commit.batch])?;
-        let wake_at = commit.wake_at.map(|at| at.as_microsecond());
-        match &commit.listing {
-            Some(listing) => {
-                let details = serde_json::to_string(&listing.details)
-                    .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?;
-                let (state, updated) =
-                    (state_code(listing.state), listing.updated.as_microsecond());
-                self.run(
-                    "INSERT INTO tasks VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 0) ON CONFLICT DO UPDATE
-                     SET version = ?2, state = ?4, updated = ?5, wake_at = ?6, details = ?7",
-                    params![
-                        id,
-                        version,
-                        listing.context.as_str(),
-                        state,
-                        updated,
-                        wake_at,
-                        details
-                    ],
-                )?;
-                if let Some((_, state, updated, _)) = stored {
-                    self.unlist(listing, state, updated)?;
-                }
-                for participant in &listing.details.participants {
-                    self.run(
-                        "INSERT INTO members VALUES (?, ?, ?, ?)",
-                        params![participant.id.as_str(), state, updated, id],
-                    )?;
-                    *self.counts.entry((participant.id.clone(), state)).or_default() += 1;
-                }
-            }
-            None => {
-                self.run(
-                    "UPDATE tasks SET version = ?, wake_at = ? WHERE id = ?",
-                    params![version, wake_at, id],
-                )?;
-            }
-        }
-        if stored.is_some_and(|(.., is_hooked)| is_hooked) {
-            let sql =
-                "UPDATE webhooks SET behind = 1 WHERE task = ? AND NOT behind AND delivered < ?";
-            self.wakes_webhooks |= self.run(sql, params![id, version])? > 0;
-        }
-        if let Some(checkpoint) = &commit.checkpoint {
-            self.run(
-                "INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?)",
-                params![id, version, checkpoint],
-            )?;
-        }
-        if let Some((sender, message)) = &commit.message {
-            self.run(
-                "INSERT INTO messages VALUES (?, ?, ?)",
-                params![sender.as_str(), message.as_str(), id],
-            )?;
-        }
-        if let Some(spend) = &commit.spend {
-            for payer in [spend.payer.clone(), "".into()] {
-                let total = self.spends.entry((day_code(spend.day), payer)).or_default();
-                *total += token_count(spend.tokens);
-            }
-        }
-        Ok(Ok(()))
-    }
-
-    pub(super) fn purge(&mut self, task: TaskId, version: u64) -> rusqlite::Result<bool> {
-        if version == 0 || reads::version(self.sql, task)? != version {
-            return Ok(false);
-        }
-        let listing = reads::listing(self.sql, task)?;
-        self.unlist(&listing, state_code(listing.state), listing.updated.as_microsecond())?;
-        // What is purged must not linger in free pages.
-        self.sql.pragma_update(None, "secure_delete", true)?;
-        for sql in [
-            "DELETE FROM tasks WHERE id = ?",
-            "DELETE FROM batches WHERE task = ?",
-            "DELETE FROM checkpoints WHERE task = ?",
-            "DELETE FROM messages WHERE task = ?",
-            "DELETE FROM webhooks WHERE task = ?",
-        ] {
-            self.run(sql, params![task.0.as_bytes()])?;
-        }
-        self.sql.pragma_update(None, "secure_delete", false)?;
-        Ok(true)
-    }
-
-    pub(super) fn run(
-        &self,
-        sql: &str,
-        values: &[&dyn rusqlite::ToSql],
-    ) -> rusqlite::Result<usize> {
-        self.sql.prepare_cached(sql)?.execute(values)
-    }
-
-    /// Nobody ever leaves a task, so its participants now include all who had it listed.
-    fn unlist(&mut self, listing: &Listing, state: i16, updated: i64) -> rusqlite::Result<()> {
-        for participant in &listing.details.participants {
-            let removed = self.run(
-                "DELETE FROM members WHERE (participant, state, updated, task) = (?, ?, ?, ?)",
-                params![participant.id.as_str(), state, updated, listing.task.0.as_bytes()],
-            )?;
-            *self.counts.entry((participant.id.clone(), state)).or_default() -= removed as i64;
-        }
-        Ok(())
-    }
-
-    fn flush(&self) -> rusqlite::Result<()> {
-        for ((participant, state), change) in self.counts.iter().filter(|(_, change)| **change != 0)
-        {
-            self.run(
-                "INSERT INTO member_counts VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET tasks = tasks + ?3",
-                params![participant.as_str(), state, change],
-            )?;
-        }
-        for ((day, payer), tokens) in &self.spends {
-            self.run(
-                "INSERT INTO spends VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET tokens = tokens + ?3",
-                params![day, payer.as_str(), tokens],
-            )?;
-        }
-        Ok(())
     }
 }
 
