@@ -7,10 +7,13 @@
 use std::sync::LazyLock;
 
 use indexmap::IndexMap;
-use jsonschema::Validator;
 use serde_json::Value;
 
 use crate::{BASIC_CATALOG, RICH_CATALOG};
+
+/// Compiled when a value first meets it. Describing a catalog, as every start does, needs none.
+pub(crate) type Validator =
+    LazyLock<jsonschema::Validator, Box<dyn FnOnce() -> jsonschema::Validator + Send>>;
 
 static DOCUMENTS: LazyLock<[Value; 3]> = LazyLock::new(|| {
     [
@@ -213,7 +216,10 @@ impl Node {
     fn validator(self) -> Validator {
         // The leaves mean the same in draft 7, which asserts formats unasked. Asking, through
         // `options()`, would compile a second copy of the generic validator into this crate.
-        jsonschema::draft7::new(self.schema).expect("an embedded schema is valid")
+        let schema = self.schema;
+        LazyLock::new(Box::new(|| {
+            jsonschema::draft7::new(schema).expect("an embedded schema is valid")
+        }))
     }
 
     /// An object schema with its `allOf` parts merged, a component's own properties first.
