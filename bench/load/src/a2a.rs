@@ -1,4 +1,4 @@
-//! The A2A calls that the rows make, each of which checks its answer.
+//! The A2A and AG-UI calls that the rows make, each of which checks its answer.
 //!
 //! Events are searched and not parsed, so that the client is never the bottleneck.
 
@@ -8,9 +8,14 @@ use std::sync::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
+use bytes::BytesMut;
 use hyper::{Response, body::Incoming};
 use memchr::memmem::{self, Finder};
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::{
+    Deserialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
+use serde_json::{Value, json};
 
 use crate::http::{self, Connection, Events, excerpt};
 
@@ -52,15 +57,27 @@ pub struct Part {
     #[serde(default)]
     text: String,
     #[serde(default)]
-    pub data: serde_json::Value,
+    pub data: Value,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Page {
+    pub tasks: Vec<IgnoredAny>,
+    pub total_size: usize,
+    pub next_page_token: String,
 }
 
 impl Task {
+    pub fn reply(&self) -> String {
+        let parts = self.artifacts.last().into_iter().flat_map(|artifact| &artifact.parts);
+        parts.map(|part| &*part.text).collect()
+    }
+
     /// Checks that the turn is over, and that its reply is `expected`.
     pub fn check(&self, expected: &str) -> Result<()> {
         ensure!(self.status.state == PARKED, "the task is {}", self.status.state);
-        let parts = self.artifacts.last().into_iter().flat_map(|artifact| &artifact.parts);
-        let reply: String = parts.map(|part| &*part.text).collect();
+        let reply = self.reply();
         ensure!(reply == expected, "expected the reply {expected:?}, not {reply:?}");
         Ok(())
     }
@@ -80,6 +97,12 @@ pub fn message(part: &str, task: Option<&str>) -> String {
 
 pub fn text_part(text: &str) -> String {
     format!(r#"{{"text":"{text}"}}"#)
+}
+
+/// The metadata of a client that draws the rich catalog.
+pub fn rich_client() -> Value {
+    let catalogs = json!({ "supportedCatalogIds": ["urn:tiny-harness:catalog:rich:v1"] });
+    json!({ "a2uiClientCapabilities": { "v0.9": catalogs } })
 }
 
 impl Connection {
@@ -112,6 +135,25 @@ impl Connection {
         let mut events = self.stream(&count.to_string(), task).await?;
         events.chunks(count).await?;
         events.finish().await
+    }
+
+    /// Streams a whole turn for a rich client. An event after the snapshot must hold `marker`.
+    pub async fn expect(&mut self, text: &str, task: Option<&str>, marker: &str) -> Result<()> {
+        let params = json!({ "message": {
+            "messageId": fresh_id(), "role": "ROLE_USER", "parts": [{ "text": text }],
+            "taskId": task, "metadata": rich_client(),
+        } });
+        let mut events = Events::new(self.rpc("SendStreamingMessage", &params.to_string()).await?);
+        events.next().await?;
+        events.skip_to(marker).await?;
+        events.finish().await
+    }
+
+    /// Follows an AG-UI run to its end, and returns the event that holds `marker`.
+    pub async fn run(&mut self, input: String, marker: &str) -> Result<BytesMut> {
+        let mut events = Events::new(self.post("/ag-ui", input).await?);
+        let found = events.skip_to(marker).await?;
+        events.ends_with("RUN_FINISHED").await.map(|()| found)
     }
 
     /// Subscribes, and reads the snapshot.
@@ -162,10 +204,10 @@ impl Events {
         Ok(())
     }
 
-    pub async fn skip_to(&mut self, marker: &str) -> Result<()> {
+    pub async fn skip_to(&mut self, marker: &str) -> Result<BytesMut> {
         while let Some(event) = self.next().await? {
             if holds(&event, marker) {
-                return Ok(());
+                return Ok(event);
             }
         }
         bail!("the stream ended without {marker}")

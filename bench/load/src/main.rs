@@ -11,6 +11,7 @@ mod provider;
 mod report;
 mod rows;
 mod server;
+mod wire;
 
 use std::{path::PathBuf, process::ExitCode, time::Duration};
 

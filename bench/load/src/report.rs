@@ -68,6 +68,15 @@ impl Line {
         Self { goal: Some(target), ..self }
     }
 
+    pub fn without_target(self) -> Self {
+        Self { must: None, ..self }
+    }
+
+    /// Names what it was measured on, such as a database.
+    pub fn on(self, setting: &str) -> Self {
+        Self { work: format!("{setting}: {}", self.work), ..self }
+    }
+
     fn ratio(&self) -> Option<f64> {
         self.baseline.as_ref().map(|(_, baseline)| self.ours.value / baseline.value)
     }

@@ -150,6 +150,6 @@ pub fn scratch() -> Result<TempDir> {
     Ok(tempfile::tempdir_in(bench_folder().join("target"))?)
 }
 
-fn bench_folder() -> PathBuf {
+pub fn bench_folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("")
 }

@@ -24,6 +24,13 @@ const SERVER_ROWS: &[&str] = &[
     "long-reply",
     "long-task",
     "many-tasks",
+    "adapters",
+    "many-tools",
+    "payloads",
+    "history",
+    "filters",
+    "passages",
+    "cli",
 ];
 const WEB_PROBE: &str = "web";
 
@@ -43,7 +50,7 @@ pub(crate) fn run(args: &[&str]) -> Result {
     if chosen.iter().any(|row| ["tasks", "identity", "postgres"].contains(row)) {
         setup::node_modules("bench/js")?;
     }
-    if chosen.contains(&"postgres") {
+    if chosen.iter().any(|row| ["postgres", "payloads", "history", "filters"].contains(row)) {
         setup::programs(&[POSTGRES])?;
     }
     let harness = shell::release_harness()?;

@@ -4,11 +4,14 @@ use anyhow::{Context, Result, ensure};
 use hyper::header::{AUTHORIZATION, COOKIE, ORIGIN, SET_COOKIE};
 use tokio::process::Command;
 
-use super::tasks::{self, CONNECTIONS};
+use super::{
+    sizes::briefly,
+    tasks::{self, CONNECTIONS},
+};
 use crate::{
     Bench,
     a2a::{Sent, fresh_id, message, text_part},
-    http::{self, Connection, Events},
+    http::{self, Connection},
     measure::Sample,
     report::{Figure, Line, Target::AtMost},
     server::{CARD, SYNTHETIC, Server},
@@ -35,9 +38,7 @@ pub async fn bindings(bench: &Bench) -> Result<Vec<Line>> {
         let id = fresh_id();
         let messages = format!(r#"[{{"id":"{id}","role":"user","content":"1"}}]"#);
         let run = format!(r#"{{"threadId":"{id}","runId":"{id}","messages":{messages}}}"#);
-        let mut events = Events::new(connection.post("/ag-ui", run).await?);
-        events.skip_to(r#""delta":"0000""#).await?;
-        events.ends_with("RUN_FINISHED").await
+        connection.run(run, r#""delta":"0000""#).await.map(drop)
     });
     Ok(vec![rest, compare("AG-UI", ag_ui.await?, "JSON-RPC, streamed", streamed)])
 }
@@ -45,6 +46,26 @@ pub async fn bindings(bench: &Bench) -> Result<Vec<Line>> {
 async fn local(bench: &Bench, task: impl AsyncFn(&mut Connection) -> Result<()>) -> Result<Sample> {
     let server = Server::harness(bench, SYNTHETIC).await?;
     Sample::of_load(&server, CONNECTIONS, bench.period(), async |c| task(c).await.map(|()| 1)).await
+}
+
+/// `send` is a process of its own, so it is set against the same process doing nothing.
+pub async fn command_line(bench: &Bench) -> Result<Vec<Line>> {
+    let server = Server::harness(bench, SYNTHETIC).await?;
+    let time = async |args: &[&str], expected: &str| {
+        let run = briefly(bench, &server, async |_| {
+            let mut command = Command::new(&bench.harness);
+            let output = command.args(args).current_dir(server.folder()).output().await?;
+            let is_right =
+                output.status.success() && output.stdout.starts_with(expected.as_bytes());
+            ensure!(is_right, "{args:?} gave {output:?}");
+            Ok(())
+        });
+        run.await.map(|figure| figure.value)
+    };
+    let url = format!("http://{}", server.address);
+    let send = time(&["send", "--url", &url, "--participant", "bench", "2"], "00000001").await?;
+    let version = time(&["--version"], "tiny-harness").await?;
+    Ok(vec![Line::new("`send`, from start to exit", "ms", send).against("`--version`", version)])
 }
 
 pub async fn identity(bench: &Bench) -> Result<Vec<Line>> {

@@ -4,11 +4,11 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use futures::future::try_join_all;
-use serde::{Deserialize, de::IgnoredAny};
 
 use super::{latency, streams, tasks};
 use crate::{
     Bench,
+    a2a::Page,
     measure::{Sample, median, millis, trials},
     report::Line,
     server::{SYNTHETIC, Server},
@@ -63,21 +63,9 @@ pub async fn long_task(bench: &Bench) -> Result<Vec<Line>> {
 }
 
 pub async fn many_tasks(bench: &Bench) -> Result<Vec<Line>> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Page {
-        tasks: Vec<IgnoredAny>,
-        total_size: usize,
-    }
-
     let at = async |count: usize| {
         let mut server = Server::harness(bench, SYNTHETIC).await?;
-        let connections = server.connections(tasks::CONNECTIONS).await?;
-        let each = connections.into_iter().enumerate().map(async |(index, mut connection)| {
-            let share = (index..count).step_by(tasks::CONNECTIONS).len();
-            trials(share, async || connection.new_task().await).await
-        });
-        try_join_all(each).await?;
+        tasks::store(&server, count).await?;
 
         let restart = async || server.restart().await.map(|()| millis(server.start_time));
         let start = median(trials(bench.size(RESTARTS), restart).await?);

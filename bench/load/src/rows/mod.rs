@@ -1,9 +1,14 @@
 //! The rows, by the names that choose them.
 
 mod access;
+mod adapters;
 mod cluster;
+mod documents;
 mod footprint;
 mod growth;
+mod large;
+mod listing;
+mod sizes;
 mod streams;
 mod tasks;
 mod turns;
@@ -33,6 +38,13 @@ pub async fn run(name: &str, bench: &Bench) -> Result<Vec<Line>> {
         "long-reply" => growth::long_reply(bench).await,
         "long-task" => growth::long_task(bench).await,
         "many-tasks" => growth::many_tasks(bench).await,
+        "adapters" => adapters::wires(bench).await,
+        "many-tools" => adapters::many_tools(bench).await,
+        "payloads" => large::payloads(bench).await,
+        "history" => large::history(bench).await,
+        "filters" => listing::filters(bench).await,
+        "passages" => documents::passages(bench).await,
+        "cli" => access::command_line(bench).await,
         _ => bail!("there is no such row"),
     }
 }

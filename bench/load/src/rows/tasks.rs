@@ -1,11 +1,12 @@
 //! New tasks a second, the headline.
 
 use anyhow::Result;
+use futures::future::try_join_all;
 
 use super::{Better, beside_rust, rate};
 use crate::{
     Bench,
-    measure::Sample,
+    measure::{Sample, trials},
     report::{Line, Target::AtLeast},
     server::{CARD, Server},
 };
@@ -23,6 +24,16 @@ pub async fn new_tasks(bench: &Bench) -> Result<Vec<Line>> {
 pub async fn load(bench: &Bench, server: &Server) -> Result<Sample> {
     Sample::of_load(server, CONNECTIONS, bench.period(), async |c| c.new_task().await.map(|_| 1))
         .await
+}
+
+/// Adds `count` tasks to the server's store.
+pub async fn store(server: &Server, count: usize) -> Result<()> {
+    let connections = server.connections(CONNECTIONS).await?;
+    let each = connections.into_iter().enumerate().map(async |(index, mut connection)| {
+        let share = (index..count).step_by(CONNECTIONS).len();
+        trials(share, async || connection.new_task().await).await
+    });
+    try_join_all(each).await.map(drop)
 }
 
 pub async fn js_peer(bench: &Bench) -> Result<Sample> {
