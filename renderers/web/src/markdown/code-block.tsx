@@ -1,6 +1,7 @@
 // Code with its colours and a button that copies it.
 
 import { type ReactNode, startTransition, useEffect, useState } from "react";
+import { pause } from "@/client/backoff";
 import { CopyButton } from "@/components/copy-button";
 import { LongText } from "@/components/long-text";
 
@@ -55,6 +56,8 @@ function useColours(code: string, language: string | undefined) {
     if (!language || length === code.length) return;
     const colour = async () => {
       const { highlight } = await import("./highlight");
+      // Every block that waited for the import would otherwise be coloured in one task.
+      await pause(0);
       startTransition(() => setDone({ code, language, nodes: highlight(code, language) }));
     };
     // Plain code is still code, so a failure to load the colours is not worth an error.

@@ -2,7 +2,7 @@
 
 import { CheckIcon } from "lucide-react";
 import type { MarkedToken, Token, Tokens } from "marked";
-import { Fragment, memo, type ReactNode, use, useState } from "react";
+import { Fragment, memo, type ReactNode, use, useEffect, useState } from "react";
 import { LongText } from "@/components/long-text";
 import { InsideControl, RemoteImage } from "@/components/media";
 import { Table, TableCell, TableHead } from "@/components/ui/table";
@@ -15,9 +15,13 @@ import { CodeBlock } from "./code-block";
 const MAX_NESTING = 32;
 /** How many characters of blocks are laid out, or skipped, together. */
 const PIECE = 6000;
+/** What a block counts for besides its text, since short ones are tall for their length. */
+const BLOCK = 120;
+/** How many characters are parsed and drawn in a frame, when many arrive at once. */
+const STEP = 12_000;
 
 export function Markdown({ text, className }: { text: string; className?: string }) {
-  const pieces = piecesOf(useTokens(text));
+  const pieces = piecesOf(useTokens(useInSteps(text)));
   return (
     <div className={cn("markdown", className)}>
       {each(pieces, (tokens) => (
@@ -25,6 +29,17 @@ export function Markdown({ text, className }: { text: string; className?: string
       ))}
     </div>
   );
+}
+
+function useInSteps(text: string) {
+  const [limit, setLimit] = useState(2 * STEP);
+  const isBehind = limit < text.length;
+  useEffect(() => {
+    if (!isBehind) return;
+    const frame = requestAnimationFrame(() => setLimit(limit + STEP));
+    return () => cancelAnimationFrame(frame);
+  }, [isBehind, limit]);
+  return text.slice(0, limit);
 }
 
 function piecesOf(tokens: readonly MarkedToken[]) {
@@ -36,7 +51,7 @@ function piecesOf(tokens: readonly MarkedToken[]) {
       length = 0;
     }
     pieces.at(-1)?.push(token);
-    length += token.raw.length;
+    length += token.raw.length + BLOCK;
   }
   return pieces;
 }

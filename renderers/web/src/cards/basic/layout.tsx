@@ -42,7 +42,11 @@ const TEXT_ALIGN = {
   end: "text-end",
   stretch: "text-start",
 };
-const MARKERS = { ordered: "list-decimal pl-6", unordered: "list-disc pl-5", none: "" };
+const MARKERS = {
+  ordered: "list-decimal pl-6 [[data-view=paged]>&]:pl-11",
+  unordered: "list-disc pl-5",
+  none: "",
+};
 
 type Child = string | ResolvedChildRef;
 type Build = (id: string, basePath?: string) => ReactNode;
