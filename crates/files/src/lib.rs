@@ -21,22 +21,17 @@ pub fn data_folder() -> Option<PathBuf> {
     Some(directories::ProjectDirs::from("", "", "tiny-harness")?.data_local_dir().to_owned())
 }
 
-/// The text of UTF-8, or of UTF-16 with its byte order mark, with `\n` for every line's end; and
-/// whether malformed bytes were replaced in it.
-pub fn decode(bytes: &[u8]) -> (String, bool) {
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    match text.contains('\r') {
-        true => (text.replace("\r\n", "\n").replace('\r', "\n"), is_malformed),
-        false => (text.into_owned(), is_malformed),
-    }
-}
-
-/// Like [`decode`], but it refuses what is not all text.
+/// The text of UTF-8, or of UTF-16 with its byte order mark, with `\n` for every line's end.
 pub fn text(bytes: &[u8]) -> io::Result<String> {
-    match decode(bytes) {
-        (text, false) if !text.contains('\0') => Ok(text),
-        _ => Err(io::Error::other("it is not text in UTF-8")),
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed || text.contains('\0') {
+        return Err(io::Error::other("it is not text in UTF-8"));
     }
+    Ok(if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text.into()
+    })
 }
 
 /// The [`text`] of a file or a pipe.
@@ -72,7 +67,8 @@ mod tests {
 
     #[test]
     fn text_is_the_same_however_an_editor_saved_it() {
-        let utf16: Vec<_> = "\u{feff}é\r\n計\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let utf16: Vec<_> =
+            "\u{feff}é\r\n計\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
         for bytes in ["é\n計\n".as_bytes(), "\u{feff}é\r\n計\r".as_bytes(), &utf16] {
             assert_eq!(text(bytes).unwrap(), "é\n計\n");
         }

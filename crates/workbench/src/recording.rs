@@ -33,7 +33,7 @@ impl Recording {
         Ok(Self { task, name, participants, log })
     }
 
-    pub(crate) fn events(&self) -> impl DoubleEndedIterator<Item = (TaskId, &Event)> {
+    pub(crate) fn events(&self) -> impl Iterator<Item = (TaskId, &Event)> {
         self.log.iter().flat_map(|it| it.batch.events.iter().map(|event| (it.task, event)))
     }
 }

@@ -3,6 +3,7 @@
 use std::{fmt::Display, process::ExitCode, time::Duration};
 
 use anyhow::Result;
+use futures::future::join_all;
 use kernel::ports::{Query, Skills, Tools};
 use tokio::time::timeout;
 use tools::ServerState;
@@ -74,8 +75,9 @@ pub(super) async fn run(config: &Config) -> Result<ExitCode> {
         }
     }
     if let Some(agents) = agents {
-        for name in config.agents.keys() {
-            report.line(&format!("agents.{name}"), agents.check(name).await)?;
+        let outcomes = join_all(config.agents.keys().map(|name| agents.check(name))).await;
+        for (name, outcome) in config.agents.keys().zip(outcomes) {
+            report.line(&format!("agents.{name}"), outcome)?;
         }
     }
     if let Some(skills) = skills {

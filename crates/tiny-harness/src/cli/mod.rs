@@ -144,14 +144,13 @@ fn remark(line: impl AsRef<str>) {
 
 /// Writes JSON to stdout, with the controls that JSON allows in a string escaped as well.
 fn print_json(value: &impl serde::Serialize) -> Result<()> {
-    let mut json = String::new();
-    for character in serde_json::to_string_pretty(value)?.chars() {
-        match character {
-            '\u{7f}'..='\u{9f}' => json.push_str(&format!("\\u{:04x}", u32::from(character))),
-            _ => json.push(character),
-        }
+    let json = serde_json::to_string_pretty(value)?;
+    let (mut out, mut written) = (io::stdout().lock(), 0);
+    for (at, control) in json.char_indices().filter(|(_, it)| matches!(it, '\u{7f}'..='\u{9f}')) {
+        write!(out, "{}\\u{:04x}", &json[written..at], u32::from(control))?;
+        written = at + control.len_utf8();
     }
-    Ok(writeln!(io::stdout(), "{json}")?)
+    Ok(writeln!(out, "{}", &json[written..])?)
 }
 
 fn plain(text: &str) -> String {

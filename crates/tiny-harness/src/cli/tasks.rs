@@ -1,12 +1,12 @@
 //! `tasks`: the operator's view of the store.
 
-use std::process::ExitCode;
+use std::{collections::HashMap, process::ExitCode};
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jiff::Timestamp;
 use kernel::{
-    Body, Entry, Period, Proposal, Snapshot, State, TaskId, clip,
+    Batch, Body, Entry, Period, Proposal, Snapshot, State, TaskId, clip,
     ports::{Query, Store},
     records,
 };
@@ -48,6 +48,14 @@ pub(super) enum Command {
     },
 }
 
+/// The log can be long, so it is written as it is and never becomes a [`Value`].
+#[derive(serde::Serialize)]
+struct Export {
+    #[serde(flatten)]
+    summary: Value,
+    log: Vec<Batch>,
+}
+
 fn state() -> impl TypedValueParser<Value = State> {
     let named = |name: String| State::ALL.into_iter().find(|state| state.name() == name);
     PossibleValuesParser::new(State::ALL.map(State::name))
@@ -69,14 +77,14 @@ pub(super) async fn run(config: &Config, command: &Command) -> Result<ExitCode> 
         Command::Export { task } => {
             let snapshot = read(*task).await?;
             let log = records::log(store, *task).await?;
-            print_json(&json!({
+            let summary = json!({
                 "id": task,
                 "context": snapshot.context,
                 "state": snapshot.status.state.name(),
                 "details": snapshot.details,
                 "proposals": snapshot.proposals.iter().map(|it| audit(it)).collect::<Vec<_>>(),
-                "log": log,
-            }))?;
+            });
+            print_json(&Export { summary, log })?;
         }
         Command::Purge { tasks, older_than } => {
             let mut purged = 0;
@@ -138,6 +146,7 @@ fn show(task: &Snapshot) -> Result<()> {
         local(task.status.at),
         people.join(", ")
     ))?;
+    let proposals: HashMap<_, _> = task.proposals.iter().map(|it| (it.surface_id(), it)).collect();
     for entry in &task.entries {
         let (who, what) = match entry {
             Entry::Reply { text, .. } => ("agent".into(), text.to_string()),
@@ -149,20 +158,18 @@ fn show(task: &Snapshot) -> Result<()> {
                 Body::Notice { text, .. } => ("notice".into(), text.to_string()),
                 Body::Answer { .. } => continue,
             },
-            Entry::Card(card) => {
-                match task.proposals.iter().find(|it| it.surface_id() == card.id()) {
-                    Some(proposal) => {
-                        ("proposal".into(), serde_json::to_string_pretty(&audit(proposal))?)
-                    }
-                    None => (
-                        "card".into(),
-                        tui_cards::preview::print(
-                            &serde_json::to_string(&card.to_messages())?,
-                            Some(76),
-                        )?,
-                    ),
+            Entry::Card(card) => match proposals.get(card.id()) {
+                Some(proposal) => {
+                    ("proposal".into(), serde_json::to_string_pretty(&audit(proposal))?)
                 }
-            }
+                None => (
+                    "card".into(),
+                    tui_cards::preview::print(
+                        &serde_json::to_string(&card.to_messages())?,
+                        Some(76),
+                    )?,
+                ),
+            },
         };
         // Indented, so that no text can pass for the start of another entry.
         print(format!("\n{who}:\n  {}", what.trim_end().replace('\n', "\n  ")))?;

@@ -100,6 +100,16 @@ fn a_suite_in_utf_16_runs_and_is_not_spoilt_by_a_saved_case() {
 }
 
 #[test]
+fn an_export_keeps_control_characters_but_never_prints_one() {
+    let (desk, text) = (Desk::new(), "é\u{9b}2J\u{1b}[0m\u{7f}計");
+    let printed = desk.run(0, &["tasks", "export", &desk.task(text)]);
+    assert!(!printed.contains(|it: char| it.is_control() && it != '\n'));
+    let export: Value = serde_json::from_str(&printed).unwrap();
+    assert_eq!(export["state"], "awaiting-next-message");
+    assert!(export["log"].to_string().contains(&json!(text).to_string()));
+}
+
+#[test]
 fn a_live_run_needs_a_model() {
     assert!(Desk::new().run(2, &["eval", "golden", "--live"]).contains("--live: No model"));
 }

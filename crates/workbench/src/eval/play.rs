@@ -21,7 +21,7 @@ use crate::{
 pub(super) async fn play(profile: &Profile, case: &Case, is_scripted: bool) -> CaseResult {
     let (began, stage) = (Timestamp::now(), Arc::new(Stage::default()));
     let fence = Arc::new(Fence::new(profile, &case.results));
-    let model = if is_scripted { stage.scripted_model() } else { profile.model.clone() };
+    let model = if is_scripted { stage.clone() } else { profile.model.clone() };
     let mut ports = in_memory(model);
     ports.tools = profile.tools.is_some().then(|| fence.clone() as _);
     ports.agents = Some(fence);

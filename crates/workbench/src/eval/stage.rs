@@ -2,13 +2,16 @@
 
 use std::{
     collections::{HashMap, VecDeque},
-    sync::Arc,
+    sync::LazyLock,
 };
 
 use kernel::{
     Event, TaskId,
-    ports::{Committed, Completion, Model, ModelErrorKind, ModelRequest, Observer},
-    testing::{Feeder, ScriptedModel, call},
+    ports::{
+        Committed, Completion, Model, ModelError, ModelErrorKind, ModelEvent, ModelIdentity,
+        ModelRequest, ModelStream, Observer,
+    },
+    testing::call,
 };
 use parking_lot::Mutex;
 use serde_json::json;
@@ -33,12 +36,6 @@ struct Props {
 }
 
 impl Stage {
-    pub(super) fn scripted_model(self: &Arc<Self>) -> Arc<dyn Model> {
-        let (model, stage) = (ScriptedModel::default(), self.clone());
-        model.otherwise(move |request, feeder| stage.prompt(request, feeder));
-        Arc::new(model)
-    }
-
     pub(super) fn begin_turn(&self, script: &[Brief<Round>]) {
         self.state.lock().script = script.iter().cloned().collect();
     }
@@ -49,23 +46,37 @@ impl Stage {
         (std::mem::take(&mut state.log), state.script.len())
     }
 
-    fn prompt(&self, request: &ModelRequest, feeder: Feeder) {
+    fn round(&self, request: &ModelRequest) -> Vec<Result<ModelEvent, ModelError>> {
         // Only a request for a summary has no tools. The kernel copes with an empty one.
         if request.tools.is_empty() {
-            return feeder.finish(Completion::default());
+            return vec![Ok(ModelEvent::Finished(Completion::default()))];
         }
         let Props { sub_tasks, script, .. } = &mut *self.state.lock();
         let sub_task = sub_tasks.get(&request.task);
         let next = script.iter().position(|round| round.sub_task.as_ref() == sub_task);
         let Some(round) = next.and_then(|at| script.remove(at)) else {
-            return feeder.fail(ModelErrorKind::Refused, "The script has no further round.");
+            let message = "The script has no further round.".into();
+            return vec![Err(ModelError { kind: ModelErrorKind::Refused, message })];
         };
-        if !round.text.is_empty() {
-            feeder.write(&round.text);
-        }
+        let text = (!round.text.is_empty()).then(|| ModelEvent::Text(round.text.as_str().into()));
         let calls = round.call.iter();
-        feeder
-            .call(calls.map(|it| call(&it.tool, it.arguments.clone().map_or(json!({}), |a| a.0))));
+        let calls = calls.map(|it| call(&it.tool, it.arguments.clone().map_or(json!({}), |a| a.0)));
+        let end = Completion { calls: calls.collect(), ..Completion::default() };
+        text.into_iter().chain([ModelEvent::Finished(end)]).map(Ok).collect()
+    }
+}
+
+impl Model for Stage {
+    fn identity(&self) -> &ModelIdentity {
+        static SCRIPTED: LazyLock<ModelIdentity> = LazyLock::new(|| ModelIdentity {
+            provider: "scripted".into(),
+            name: "scripted".into(),
+        });
+        &SCRIPTED
+    }
+
+    fn stream(&self, request: ModelRequest) -> ModelStream {
+        Box::pin(futures::stream::iter(self.round(&request)))
     }
 }
 

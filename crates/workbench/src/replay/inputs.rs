@@ -1,5 +1,7 @@
 //! What the people on a recorded task did, made ready to do again.
 
+use std::collections::HashMap;
+
 use a2ui::Action;
 use kernel::{
     Body, Caller, ClientResult, Content, Event, Incoming, ParticipantId, Proposal, Stage, State,
@@ -14,8 +16,28 @@ pub(super) enum Input {
     Cancel(Caller, TaskId),
 }
 
+/// The first press on each card, and the task where it was made.
+pub(super) type Presses<'a> = HashMap<&'a str, (TaskId, &'a Action)>;
+
+pub(super) fn presses(recording: &Recording) -> Presses<'_> {
+    let mut presses = Presses::new();
+    for (task, event) in recording.events() {
+        if let Event::MessageReceived { message, .. } = event
+            && let Body::Action { action, .. } = &message.body
+        {
+            presses.entry(&action.surface_id).or_insert((task, action));
+        }
+    }
+    presses
+}
+
 /// The input that causes `step`, if a person's does.
-pub(super) fn input(recording: &Recording, step: &Step, progress: &Progress) -> Option<Input> {
+pub(super) fn input(
+    recording: &Recording,
+    presses: &Presses,
+    step: &Step,
+    progress: &Progress,
+) -> Option<Input> {
     let caller = |id: Option<&ParticipantId>| {
         let mut people = recording.participants.iter();
         let it = people.find(|it| id.is_none_or(|id| it.id == *id))?;
@@ -41,7 +63,7 @@ pub(super) fn input(recording: &Recording, step: &Step, progress: &Progress) -> 
         }
         Event::ProposalRecorded(then) => match then.stage {
             Stage::Confirmed | Stage::Dismissed => {
-                let (to, content) = verdict(recording, then, progress.proposals.get(&then.id)?);
+                let (to, content) = verdict(presses, then, progress.proposals.get(&then.id)?);
                 send(then.answered.as_ref().map(|(by, _)| by), to, content)?
             }
             // An empty message has the task look at the clock.
@@ -69,16 +91,8 @@ pub(super) fn input(recording: &Recording, step: &Step, progress: &Progress) -> 
 
 /// A press is repeated as a press, on the task where it was made: it is an entry of that
 /// transcript, and later cards are numbered by their place in it.
-fn verdict(recording: &Recording, then: &Proposal, now: &Proposal) -> (TaskId, Content) {
-    let surface = then.surface_id();
-    let press = recording.events().find_map(|(task, event)| match event {
-        Event::MessageReceived { message, .. } => match &message.body {
-            Body::Action { action, .. } if action.surface_id == surface => Some((task, action)),
-            _ => None,
-        },
-        _ => None,
-    });
-    let Some((task, action)) = press else {
+fn verdict(presses: &Presses, then: &Proposal, now: &Proposal) -> (TaskId, Content) {
+    let Some(&(task, action)) = presses.get(&*then.surface_id()) else {
         let approved = then.stage == Stage::Confirmed;
         let verdict = Verdict { proposal: now.id, approved, edits: edits(now, then) };
         return (then.task, Content::Verdicts(vec![verdict]));

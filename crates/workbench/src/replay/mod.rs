@@ -115,8 +115,10 @@ pub async fn replay(
 
 /// Plays the people's part, for as long as it is polled.
 async fn act(harness: &Harness, recording: &Recording, lockstep: &Arc<Lockstep>) {
+    let presses = inputs::presses(recording);
     loop {
-        let cue = lockstep.cue(|step, at| Some((at.head, inputs::input(recording, step, at)?)));
+        let cue =
+            lockstep.cue(|step, at| Some((at.head, inputs::input(recording, &presses, step, at)?)));
         let ((step, input), harness, lockstep) = (cue.await, harness.clone(), lockstep.clone());
         // A cancel waits for running writes, whose outcomes are later steps.
         tokio::spawn(async move {
