@@ -38,6 +38,15 @@ impl Surface {
         })
     }
 
+    /// Creates, changes or deletes the surface in `place`, by a message that is known to be valid.
+    pub fn follow(place: &mut Option<Self>, message: &Message) {
+        if message.is_create() || message.is_delete() {
+            *place = Self::create(message);
+        } else if let Some(surface) = place {
+            let _ = surface.apply(message);
+        }
+    }
+
     pub fn id(&self) -> &str {
         &self.id
     }
@@ -85,8 +94,9 @@ impl Surface {
                 let entries = components.iter().map(|new| (new.id.clone(), Arc::clone(new)));
                 self.components.extend(entries);
             }
+            Change::Data { path, value: Some(whole) } if path == "/" => self.data = whole.clone(),
             Change::Data { path, value } => {
-                pointer::set(Arc::make_mut(&mut self.data), path, value.clone())?;
+                pointer::set(Arc::make_mut(&mut self.data), path, value.as_deref().cloned())?;
             }
             Change::Create(_) | Change::Delete => {
                 if let Some(empty) = Self::create(message) {
@@ -102,7 +112,8 @@ impl Surface {
     pub fn to_messages(&self) -> Vec<Message> {
         let mut messages = vec![Message::new(&self.id, Change::Create(self.setup.clone()))];
         if !self.data.as_object().is_some_and(Map::is_empty) {
-            messages.push(Message::data(&self.id, "/", Value::clone(&self.data)));
+            let whole = Change::Data { path: "/".into(), value: Some(self.data.clone()) };
+            messages.push(Message::new(&self.id, whole));
         }
         messages.extend(self.update(self.components.values().cloned().collect()));
         messages

@@ -102,14 +102,9 @@ impl Narrator {
                 for message in messages {
                     let id = &message.surface_id;
                     touched.insert(id.clone());
-                    if let Some(created) = Surface::create(message) {
-                        self.surfaces.insert(id.clone(), created);
-                    } else if message.is_delete() {
-                        self.surfaces.remove(id);
-                    } else if let Some(surface) = self.surfaces.get_mut(id) {
-                        // The kernel has applied it to the same surface.
-                        let _ = surface.apply(message);
-                    }
+                    let mut surface = self.surfaces.remove(id);
+                    Surface::follow(&mut surface, message);
+                    self.surfaces.extend(surface.map(|surface| (id.clone(), surface)));
                 }
             }
             _ => {}

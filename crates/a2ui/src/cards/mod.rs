@@ -23,6 +23,11 @@ pub const RUN: &str = "harness.run";
 /// The event that picks an option of a question, with `context.answer`.
 pub const ANSWER: &str = "harness.answer";
 
+/// Whether this is the id of a confirmation's surface. No other surface may have such an id.
+pub fn is_confirmation(surface_id: &str) -> bool {
+    surface_id.starts_with(crate::validate::RESERVED)
+}
+
 /// What follows a question: a button for each option, or once it is answered, the answer.
 pub fn question(surface_id: &str, options: &[String], answer: Option<&str>) -> Vec<Message> {
     let mut layout = Layout::default();

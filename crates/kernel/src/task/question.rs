@@ -30,7 +30,8 @@ impl Question {
         id.strip_prefix("question-").is_some_and(|id| id.parse::<uuid::Uuid>().is_ok())
     }
 
-    pub(crate) fn is_for(&self, participant: &ParticipantId) -> bool {
+    /// Whether `participant` can answer it here. One with a link is answered where that leads.
+    pub fn is_for(&self, participant: &ParticipantId) -> bool {
         self.link.is_none() && self.to.as_ref().is_none_or(|to| to == participant)
     }
 

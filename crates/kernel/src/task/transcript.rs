@@ -177,12 +177,6 @@ impl Transcript {
 
 /// One surface after `messages`, if it exists then.
 fn fold(mut surface: Option<Surface>, messages: &[a2ui::Message]) -> Option<Surface> {
-    for message in messages {
-        if message.is_create() || message.is_delete() {
-            surface = Surface::create(message);
-        } else if let Some(surface) = &mut surface {
-            let _ = surface.apply(message);
-        }
-    }
+    messages.iter().for_each(|message| Surface::follow(&mut surface, message));
     surface
 }

@@ -1,6 +1,6 @@
 //! A task's surfaces as activities, each of which carries its whole card.
 
-use a2ui::Surface;
+use a2ui::{Surface, cards::is_confirmation};
 use indexmap::IndexMap;
 use kernel::{Entry, Proposal, Snapshot, TaskId};
 
@@ -21,11 +21,6 @@ struct Card {
     surface: Option<Surface>,
     sent_bytes: usize,
     unsent_bytes: usize,
-}
-
-/// A stored confirmation holds its token, so the client gets a card built from the proposal.
-pub(super) fn is_confirmation(surface_id: &str) -> bool {
-    surface_id.starts_with("harness")
 }
 
 impl Cards {
@@ -58,7 +53,7 @@ impl Cards {
 
     pub(super) fn update(&mut self, id: &str, messages: &[a2ui::Message], out: &mut Out) {
         let card = self.cards.entry(id.into()).or_default();
-        messages.iter().for_each(|message| apply(&mut card.surface, message));
+        messages.iter().for_each(|message| Surface::follow(&mut card.surface, message));
         card.unsent_bytes += a2ui::size_of_json(&messages);
         if card.sent_bytes <= SMALL_BYTES.max(4 * card.unsent_bytes) {
             card.send(self.task, id, out);
@@ -87,6 +82,7 @@ impl Card {
     }
 }
 
+/// A stored confirmation holds its token, so the client gets a card built from the proposal.
 fn shown(surface: &Surface, snapshot: &Snapshot) -> Option<Surface> {
     if !is_confirmation(surface.id()) {
         return Some(surface.clone());
@@ -94,15 +90,6 @@ fn shown(surface: &Surface, snapshot: &Snapshot) -> Option<Surface> {
     let proposal: &Proposal =
         snapshot.proposals.iter().find(|it| it.surface_id() == surface.id())?;
     let mut card = None;
-    proposal.card(false).iter().for_each(|message| apply(&mut card, message));
+    proposal.card(false).iter().for_each(|message| Surface::follow(&mut card, message));
     card
-}
-
-fn apply(surface: &mut Option<Surface>, message: &a2ui::Message) {
-    if message.is_create() || message.is_delete() {
-        *surface = Surface::create(message);
-    } else if let Some(surface) = surface {
-        // The kernel has applied it to the same card.
-        let _ = surface.apply(message);
-    }
 }

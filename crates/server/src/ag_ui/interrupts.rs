@@ -38,10 +38,8 @@ pub(super) fn pending(task: &Snapshot) -> impl Iterator<Item = &Proposal> {
     task.proposals.iter().map(|it| &**it).filter(|it| it.stage == Stage::Pending)
 }
 
-/// A question with a link is answered where the link leads, so it is only a card.
 fn questions<'a>(task: &'a Snapshot, viewer: &ParticipantId) -> impl Iterator<Item = &'a Question> {
-    let is_theirs = move |it: &&Question| it.to.as_ref().is_none_or(|to| to == viewer);
-    task.questions.iter().map(|it| &**it).filter(|it| it.link.is_none()).filter(is_theirs)
+    task.questions.iter().map(|it| &**it).filter(move |it| it.is_for(viewer))
 }
 
 fn of_proposal(proposal: &Proposal) -> Interrupt {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use a2ui::cards::is_confirmation;
 use futures::{FutureExt, Stream, StreamExt, stream};
 use kernel::{
     Activity, Body, Details, Entry, Harness, ParticipantId, Plan, Proposal, Refusal, Snapshot,
@@ -11,7 +12,7 @@ use serde_json::json;
 
 use super::{
     calls::Calls,
-    cards::{self, Cards},
+    cards::Cards,
     events::{self, Event, Out, Outcome, Tokens},
     input::{Input, Message},
     interrupts,
@@ -188,7 +189,7 @@ impl Run {
             self.task = self.harness.peek(Some(&self.viewer), self.task.id).await?;
             for entry in &self.task.entries {
                 match entry {
-                    Entry::Card(card) if cards::is_confirmation(card.id()) => {
+                    Entry::Card(card) if is_confirmation(card.id()) => {
                         self.cards.show(card, &self.task, &mut self.out);
                     }
                     _ => {}
@@ -206,7 +207,7 @@ impl Run {
                     self.thread.end_text(&mut self.out);
                 }
             }
-            Update::Card { id, .. } if cards::is_confirmation(id) => self.is_task_stale = true,
+            Update::Card { id, .. } if is_confirmation(id) => self.is_task_stale = true,
             Update::Card { id, messages, .. } => self.cards.update(id, messages, &mut self.out),
             Update::Status { status, details, activity } => {
                 self.cards.flush(&mut self.out);

@@ -8,11 +8,8 @@ use ratatui::text::Span;
 use crate::Theme;
 use crate::layout::Border;
 
-/// The server refuses any other surface whose id starts with this.
-const PREFIX: &str = "harness";
-
 pub(super) fn is_confirmation(surface: &Surface) -> bool {
-    surface.id().starts_with(PREFIX)
+    a2ui::cards::is_confirmation(surface.id())
 }
 
 fn status(surface: &Surface) -> &str {
