@@ -189,6 +189,11 @@ test("a frame, by the length of the reply", async ({ page, stub }) => {
   await growth("Web: a streaming frame, by rows of its Markdown table", async (size) => {
     const text = `| Item | Count | State |\n|---|---|---|\n${row.join("").repeat(size)}`;
     await open(page, stub, [reply("table", text)]);
+    await page.waitForFunction(
+      (rows) => document.querySelectorAll("tbody tr").length === rows,
+      size,
+      { polling: 100 },
+    );
     return (await cpuOf(page, () => stream(page, stub, "table", row))) / TOKENS;
   });
 });
