@@ -92,7 +92,7 @@ impl Canvas<'_> {
                     components.extend(self.adapt(component, is_rich)?);
                 }
             }
-            (Change::Data { path, value }, _) => check_data(path, value.as_ref())?,
+            (Change::Data { path, value }, _) => check_data(path, value.as_deref())?,
             (Change::Delete, _) => {}
         }
         if split::largest_piece(&message) > MAX_PIECE_BYTES {

@@ -47,7 +47,7 @@ pub enum Change {
     /// Replaces the value at a path of the data model, or with `None` removes it.
     Data {
         path: String,
-        value: Option<Value>,
+        value: Option<Arc<Value>>,
     },
     Delete,
 }
@@ -118,7 +118,7 @@ impl Message {
 
     pub(crate) fn data(surface_id: &str, path: &str, value: Value) -> Self {
         let path = if path.is_empty() { "/" } else { path }.to_owned();
-        Self::new(surface_id, Change::Data { path, value: Some(value) })
+        Self::new(surface_id, Change::Data { path, value: Some(value.into()) })
     }
 
     pub fn surface_id(&self) -> &str {
@@ -220,7 +220,7 @@ fn decode(kind: &str, mut body: Fields) -> Result<Message, Invalid> {
         },
         "updateDataModel" => {
             let path = if body.0.contains_key("path") { body.string("path")? } else { "/".into() };
-            Change::Data { path, value: body.take("value") }
+            Change::Data { path, value: body.take("value").map(Arc::new) }
         }
         _ => Change::Delete,
     };
@@ -261,7 +261,7 @@ impl Serialize for Message {
                 "updateComponents"
             }
             Change::Data { path, value } => {
-                (body.path, body.value) = (Some(path.as_str()), value.as_ref());
+                (body.path, body.value) = (Some(path.as_str()), value.as_deref());
                 "updateDataModel"
             }
             Change::Delete => "deleteSurface",

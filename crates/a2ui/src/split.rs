@@ -1,6 +1,7 @@
 //! Cutting messages into batches that each fit in one event.
 
 use std::io;
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -86,7 +87,8 @@ fn cut(message: Message, max_bytes: usize, pieces: &mut Vec<Message>) {
         }
         Change::Data { path, value: Some(value) } => {
             let envelope = size(&Message::data(id, &path, Value::Null));
-            let (head, rest) = behead(value, max_bytes.saturating_sub(envelope));
+            let (head, rest) =
+                behead(Arc::unwrap_or_clone(value), max_bytes.saturating_sub(envelope));
             pieces.push(Message::data(id, &path, head));
             for (key, value) in rest {
                 cut(Message::data(id, &pointer::child(&path, &key), value), max_bytes, pieces);

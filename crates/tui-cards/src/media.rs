@@ -76,17 +76,11 @@ pub async fn fetch(url: Url) -> Result<Picture, Error> {
         .redirect(policy)
         .timeout(TIMEOUT)
         .build()?;
-    let mut response = client.get(url).send().await?;
+    let response = client.get(url).send().await?;
     if !response.status().is_success() {
         return Err(Error::Status(response.status()));
     }
-    let mut bytes = Vec::new();
-    while let Some(chunk) = response.chunk().await? {
-        if bytes.len() + chunk.len() > MAX_BYTES {
-            return Err(Error::TooLarge);
-        }
-        bytes.extend_from_slice(&chunk);
-    }
+    let bytes = outbound::body(response, MAX_BYTES).await?.ok_or(Error::TooLarge)?;
     let decoding = tokio::task::spawn_blocking(move || Picture::decode(&bytes));
     decoding.await.map_err(std::io::Error::other)?
 }

@@ -60,7 +60,7 @@ fn step<'m>(
         Change::Components(components) => {
             faults.extend(components.iter().filter_map(|component| catalog.check(component).err()));
         }
-        Change::Data { path, value } => check_data(path, value.as_ref())?,
+        Change::Data { path, value } => check_data(path, value.as_deref())?,
         Change::Create(_) | Change::Delete => {
             surfaces.swap_remove(id);
             return Ok(());

@@ -9,7 +9,7 @@ use super::{Options, Sheet};
 use crate::invalid::{Invalid, clipped, invalid, quoted};
 use crate::layout::{bound, humanize};
 use crate::order::quantity;
-use crate::{Format, Locale, display};
+use crate::{Format, Locale, decimals, display};
 
 const MAX_POINTS: usize = 4_000;
 const MAX_GUESSED_SERIES: usize = 3;
@@ -41,14 +41,14 @@ pub(super) fn draw(sheet: &mut Sheet, rows: &Rows<'_>, options: &Options) -> Res
     let points = points(rows, &x, &series, is_count, is_scatter);
     let is_grouped = is_count || matches!(kind, "bar" | "pie");
     let points = if is_grouped { summed(points, &x, &series) } else { points };
-    let mut summary = summarize(kind, &points, &x, &series);
+    let mut columns = [&[Column { format: Format::Text, ..x.clone() }], &series[..]].concat();
+    let limit = options.limit.unwrap_or(MAX_POINTS).min(MAX_POINTS);
+    let records = project(&Rows::of(&points), &mut columns, Some(limit), sheet.rich);
+
+    let mut summary = summarize(kind, &points[..records.len()], &x, &series);
     if points.len() < rows.rows.len() && !is_count {
         summary += &format!(" Rows with the same {} are summed.", x.label());
     }
-
-    let mut columns = [vec![Column { format: Format::Text, ..x.clone() }], series].concat();
-    let limit = options.limit.unwrap_or(MAX_POINTS).min(MAX_POINTS);
-    let records = project(&Rows::of(&points), &mut columns, Some(limit), sheet.rich);
     if records.len() < points.len() {
         summary += &format!(
             " Showing only the first {} of {} points.",
@@ -148,11 +148,13 @@ fn summarize(kind: &str, points: &[Value], x: &Column, series: &[Column]) -> Str
     if let (Some((_, lowest)), Some((_, highest))) =
         (values().min_by(order), values().max_by(order))
     {
+        let decimals = decimals([lowest, highest].into_iter().map(|point| &point[&first.key]));
         let [lowest, highest] = [lowest, highest].map(|point| {
-            let value = Locale::default().format(
+            let value = Locale::default().format_cell(
                 &point[&first.key],
                 first.format,
                 first.currency.as_deref(),
+                decimals,
             );
             format!("{value} ({})", clipped(&display(&point[&x.key]), 40))
         });

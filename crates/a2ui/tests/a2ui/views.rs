@@ -128,6 +128,18 @@ fn a_chart_sums_what_shares_a_label_and_says_so() {
 }
 
 #[test]
+fn a_chart_describes_only_the_points_that_it_shows() {
+    let rows = json!([{"k": "a", "n": 2.25}, {"k": "b", "n": 3.5}, {"k": "c", "n": 1}]);
+    let surface = shown(json!({"view": "chart", "limit": 2}), rows, true);
+    assert_eq!(
+        surface.component("chart").unwrap().str("description"),
+        Some(
+            "Bar chart of N by K. N runs from 2.25 (a) to 3.50 (b). Showing only the first 2 of 3 points."
+        )
+    );
+}
+
+#[test]
 fn metrics_code_and_forms_are_drawn_from_plain_data() {
     assert_eq!(
         texts(&shown(json!({"view": "metrics"}), json!({"open_orders": 1200, "rows": []}), false)),
