@@ -28,6 +28,10 @@ jobs:
           cache: npm
       - run: rustup component add clippy rustfmt
       - uses: Swatinem/rust-cache@v2
+        with:
+          workspaces: |
+            .
+            bench
       - run: cargo xtask test
       - if: failure()
         uses: actions/upload-artifact@v4

@@ -1,15 +1,13 @@
 //! The `[agent]` section, and the files that it names.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use a2ui::Views;
 use kernel::Lifecycle;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::files_in;
 use crate::Error;
 
 /// Who the agent is.
@@ -66,20 +64,12 @@ impl AgentSection {
     pub(crate) fn read_views(&self, base: &Path) -> Result<Views, Error> {
         let mut views = Views::default();
         for folder in &self.views {
-            let entries = fs::read_dir(files::resolve(base, folder))
-                .map_err(|cause| unreadable("views", folder, cause))?;
-            let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-            paths.sort();
-            for file in paths
-                .iter()
-                .filter(|file| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")))
-            {
+            let paths = files_in(&files::resolve(base, folder), "json");
+            for file in &paths.map_err(|cause| unreadable("views", folder, cause))? {
                 let name = file.file_stem().unwrap_or_default().to_string_lossy();
-                if !name.starts_with('.') {
-                    let text =
-                        files::read_text(file).map_err(|cause| unreadable("views", file, cause))?;
-                    views.add(&name, &text).map_err(|cause| unreadable("views", file, cause))?;
-                }
+                let text =
+                    files::read_text(file).map_err(|cause| unreadable("views", file, cause))?;
+                views.add(&name, &text).map_err(|cause| unreadable("views", file, cause))?;
             }
         }
         Ok(views)

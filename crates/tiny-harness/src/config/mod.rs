@@ -5,7 +5,10 @@ mod example;
 pub(crate) mod parse;
 mod parts;
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -88,4 +91,15 @@ impl Config {
         servers.extend(self.mcp.clone());
         Ok(servers)
     }
+}
+
+/// The files of a folder that have this extension in any letter case and are not hidden, by name.
+pub(crate) fn files_in(folder: &Path, extension: &str) -> io::Result<Vec<PathBuf>> {
+    let shown = fs::read_dir(folder)?
+        .flatten()
+        .filter(|it| !it.file_name().to_string_lossy().starts_with('.'));
+    let mut paths: Vec<_> = shown.map(|entry| entry.path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension)));
+    paths.sort();
+    Ok(paths)
 }

@@ -2,7 +2,6 @@
 
 use std::{
     collections::HashSet,
-    fs,
     path::{Path, PathBuf},
 };
 
@@ -10,7 +9,10 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use workbench::{Case, SuiteFile};
 
-use crate::{Config, Error, config::parse};
+use crate::{
+    Config, Error,
+    config::{files_in, parse},
+};
 
 /// How a profile differs from the agent's configuration. Its paths are relative to its file.
 #[derive(Debug, Default, Deserialize)]
@@ -40,13 +42,7 @@ impl Suite {
                 suite.add(path)?;
                 continue;
             }
-            let entries = fs::read_dir(path).map_err(|cause| unreadable(path, cause))?;
-            let mut files: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-            files.retain(|file| {
-                let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-                name.ends_with(".toml") && !name.starts_with('.')
-            });
-            files.sort();
+            let files = files_in(path, "toml").map_err(|cause| unreadable(path, cause))?;
             files.iter().try_for_each(|file| suite.add(file))?;
         }
         Ok(suite)
