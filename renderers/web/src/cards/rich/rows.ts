@@ -34,8 +34,9 @@ export function sortedPlaces(rows: readonly unknown[], { key, direction }: Sort)
   const sign = direction === "ascending" ? 1 : -1;
   const byNumber = numbers.sort(([a], [b]) => sign * (a - b)).map(([, place]) => place);
   const collator = new Intl.Collator(undefined, { numeric: true });
-  // Collating is the slow part, so each distinct text is collated once.
+  // Collating is the slow part, so it gets each text once, and already nearly in order.
   const byText = [...texts.keys()]
+    .sort()
     .sort((a, b) => sign * collator.compare(a, b))
     .flatMap((text) => texts.get(text) ?? []);
   return sign > 0 ? [...byNumber, ...byText, ...empty] : [...byText, ...byNumber, ...empty];
