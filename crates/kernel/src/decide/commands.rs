@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{Decision, Sending, sub_tasks::Spawn};
 use crate::{
     Display, Event, FailureCode, Kind, Participant, Refusal, Role, Stage, StepState,
-    ports::{Arguments, Effort},
+    ports::{Arguments, Effort, is_tool_name},
     setup::Setup,
     text::clip,
     toolbox::{Access, Builtin, Offered},
@@ -69,7 +69,7 @@ pub(crate) fn may_name_a_late_tool(setup: &Setup, text: &str) -> bool {
         tools.iter().flat_map(|it| it.iter()).any(|tool| tool.spec.name == name)
     };
     split(text).is_some_and(|(name, _)| {
-        !is_reserved_name(name) && !is_view(setup, name) && !is_listed(name)
+        is_tool_name(name) && !is_reserved_name(name) && !is_view(setup, name) && !is_listed(name)
     })
 }
 

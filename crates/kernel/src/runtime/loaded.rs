@@ -42,7 +42,8 @@ impl Loaded {
             }
         }
         loaded.fold(&log.batches, version)?;
-        if loaded.task.missed_archive() {
+        let task = &mut loaded.task;
+        if task.missed_archive() || task.turn.is_some() && !task.memory.history.is_readable() {
             return Self::whole(store, id, version).await;
         }
         Ok(loaded)

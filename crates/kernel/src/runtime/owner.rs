@@ -140,9 +140,9 @@ impl Owner {
         };
         let ready = tokio::select! {
             biased;
+            passed = Deadline::passing(&mut self.deadline) => return Some(Mail::Command(passed, None).into()),
             mail = mailbox.recv() => return mail,
             ready = round => ready,
-            passed = Deadline::passing(&mut self.deadline) => return Some(Mail::Command(passed, None).into()),
             () = self.feed.departure() => return None,
             () = Peers::impatience(self.peers.as_deref()) => return None,
         };

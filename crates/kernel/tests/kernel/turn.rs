@@ -1,8 +1,13 @@
 //! The bounds on a turn, and what becomes of each call.
 
+use std::{sync::Arc, time::Duration};
+
 use kernel::{
     ClientResult, Content, Display, FailureCode, Incoming, Period, State, StepState,
-    ports::{Completion, ModelErrorKind, Tool, ToolCall, ToolSpec, Tools, Usage},
+    ports::{
+        Completion, Model, ModelErrorKind, ModelEvent, ModelIdentity, ModelRequest, ModelStream,
+        Tool, ToolCall, ToolSpec, Tools, Usage,
+    },
     testing::call,
 };
 use serde_json::json;
@@ -94,6 +99,25 @@ async fn the_deadline_ends_a_turn_and_time_spent_parked_does_not_count() {
 
     assert_eq!((start.elapsed().as_secs(), failure(&task)), (5, Some(FailureCode::Deadline)));
     assert!(transcript(&task).contains(&"agent: Let me think".to_owned()));
+}
+
+/// On the real clock, since a paused one stands still while there is work.
+#[tokio::test]
+async fn the_deadline_ends_a_model_that_never_pauses() {
+    struct Torrent(ModelIdentity);
+    impl Model for Torrent {
+        fn identity(&self) -> &ModelIdentity {
+            &self.0
+        }
+        fn stream(&self, _: ModelRequest) -> ModelStream {
+            Box::pin(futures::stream::repeat(Ok(ModelEvent::Text(".".into()))))
+        }
+    }
+    let scene = Scene::with(|settings, ports| {
+        settings.limits.turn_deadline = Period(Duration::from_millis(1));
+        ports.model = Arc::new(Torrent(ports.model.identity().clone()));
+    });
+    assert_eq!(failure(&scene.start("Go.").await), Some(FailureCode::Deadline));
 }
 
 #[tokio::test(start_paused = true)]
