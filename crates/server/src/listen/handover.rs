@@ -34,7 +34,9 @@ impl Handover {
         request: &Request<B>,
     ) -> impl FnOnce(Response) -> Response + use<B> {
         let mut wishes = request.headers().get_all(header::CONNECTION).iter();
+        // hyper ends the connection of a request that states its length in two ways.
         let is_lasting = request.version() == Version::HTTP_11
+            && !request.headers().contains_key(header::TRANSFER_ENCODING)
             && wishes.all(|wish| wish.as_bytes().eq_ignore_ascii_case(b"keep-alive"));
         let place = is_lasting.then(|| self.0.clone());
         |response| {

@@ -126,9 +126,12 @@ async fn a_client_that_hangs_up_is_let_go_before_the_next_event() {
 #[tokio::test(start_paused = true)]
 async fn a_stream_ends_its_connection_when_that_cannot_go_on() {
     let request = "GET /slow HTTP/1.1\r\n\r\n";
+    let of_two_lengths =
+        "POST /slow HTTP/1.1\r\ncontent-length: 5\r\ntransfer-encoding: chunked\r\n\r\n0\r\n\r\n";
     for (first, meanwhile, expected) in [
         ("GET /slow HTTP/1.0\r\n\r\n", "", "ab"),
         ("GET /slow HTTP/1.1\r\nconnection: close\r\n\r\n", "", SLOW),
+        (of_two_lengths, "", SLOW),
         (&request.repeat(2), "", SLOW),
         (request, request, SLOW),
     ] {
