@@ -13,7 +13,7 @@ use crate::OpenError;
 
 /// The format version is the number of these that have run.
 const MIGRATIONS: [&str; 1] = [include_str!("../../migrations/sqlite/1.sql")];
-const APPLICATION_ID: i32 = i32::from_be_bytes(*b"tinh");
+const APPLICATION_ID: i32 = i32::from_be_bytes(*b"tiny");
 
 /// Creates or upgrades the database, and returns the connection that writes and the signing key.
 pub(super) fn prepare(path: &Path) -> Result<(Connection, Vec<u8>), OpenError> {

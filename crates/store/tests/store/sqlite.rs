@@ -33,7 +33,7 @@ fn a_second_server_is_told_where_the_first_is_under_any_name_of_the_file() {
 #[tokio::test]
 async fn a_file_that_is_newer_or_not_ours_is_refused_untouched() {
     let folder = tempfile::tempdir().unwrap();
-    let ours = format!("PRAGMA application_id = {};", i32::from_be_bytes(*b"tinh"));
+    let ours = format!("PRAGMA application_id = {};", i32::from_be_bytes(*b"tiny"));
     let cases = [
         (format!("{ours} PRAGMA user_version = 2"), "has format 2, and this release reads up to 1"),
         (String::new(), "is a database of some other program"),
