@@ -15,19 +15,27 @@ use super::{
 };
 use crate::columns::{state_code, state_of};
 
-/// A page for each state, at a cost that does not grow with the number of tasks.
+/// A page for each state, at a cost that does not grow with the number of tasks. An empty state is
+/// not looked into, as its part of the index is all dead rows until the next vacuum.
 const OF_PARTICIPANT: &str = "
     SELECT t.* FROM (
-        SELECT m.* FROM unnest($1::smallint[]) wanted, LATERAL (
+        SELECT m.* FROM member_counts c, LATERAL (
             SELECT updated, task FROM members
-            WHERE participant = $6 AND state = wanted AND updated >= $2 AND (updated, task) < ($3, $4)
+            WHERE participant = $6 AND state = c.state AND updated >= $2 AND (updated, task) < ($3, $4)
             ORDER BY updated DESC, task DESC LIMIT $5) m
+        WHERE c.participant = $6 AND c.state = ANY ($1::smallint[]) AND c.tasks > 0
         ORDER BY updated DESC, task DESC LIMIT $5) m,
     LATERAL (SELECT * FROM tasks WHERE id = m.task LIMIT 1) t";
 const KEPT_COUNT: &str = "SELECT coalesce(sum(tasks), 0)::bigint FROM member_counts
     WHERE participant = $6 AND state = ANY ($1) AND $7::bytea IS NULL";
-const COUNT_SINCE: &str = "SELECT count(*) FROM members
-    WHERE participant = $6 AND state = ANY ($1) AND updated >= $2 AND $7::bytea IS NULL";
+/// Rows are counted on the side of the time that spans less of it.
+const COUNT_SINCE: &str = "
+    WITH theirs AS NOT MATERIALIZED (SELECT * FROM members WHERE participant = $6)
+    SELECT coalesce(sum(CASE WHEN $2 < ((SELECT min(updated) FROM theirs WHERE state = c.state)
+            + (SELECT max(updated) FROM theirs WHERE state = c.state)) / 2
+        THEN tasks - (SELECT count(*) FROM theirs WHERE state = c.state AND updated < $2)
+        ELSE (SELECT count(*) FROM theirs WHERE state = c.state AND updated >= $2) END), 0)::bigint
+    FROM member_counts c WHERE participant = $6 AND state = ANY ($1) AND tasks > 0 AND $7::bytea IS NULL";
 
 pub(super) async fn list(pool: &Pool, query: &Query) -> Result<Page, Failure> {
     let (count, page) = match (&query.participant, &query.context, query.since) {

@@ -134,18 +134,26 @@ fn of_participant(
          WHERE participant = ? AND state = ? AND updated >= ? AND (updated, task) < (?, ?)
          ORDER BY updated DESC, task DESC LIMIT ?",
     )?;
-    let mut count = sql.prepare_cached(match query.since {
-        Some(_) => "SELECT count(*) FROM members WHERE participant = ? AND state = ? AND updated >= ?",
-        None => "SELECT coalesce(sum(tasks), 0) FROM member_counts WHERE participant = ? AND state = ? AND ? NOTNULL",
-    })?;
+    // Rows are counted on the side of `since` that spans less time.
+    let mut counts = sql.prepare_cached(
+        "WITH theirs AS NOT MATERIALIZED (SELECT * FROM members WHERE participant = ?1)
+         SELECT state, CASE WHEN ?2 < ((SELECT min(updated) FROM theirs WHERE state = c.state)
+                 + (SELECT max(updated) FROM theirs WHERE state = c.state)) / 2
+             THEN tasks - (SELECT count(*) FROM theirs WHERE state = c.state AND updated < ?2)
+             ELSE (SELECT count(*) FROM theirs WHERE state = c.state AND updated >= ?2) END
+         FROM member_counts c WHERE participant = ?1 AND tasks > 0",
+    )?;
     let limit = i64::try_from(query.limit).unwrap_or(i64::MAX);
     let (mut places, mut total) = (Vec::new(), 0);
-    for state in states {
-        let values = params![participant, state, since, before.0, before.1.0.as_bytes(), limit];
-        for found in page.query_map(values, place)? {
-            places.push(found?);
+    for counted in counts.query_map(params![participant, since], |row| row.try_into())? {
+        let (state, count): (i16, i64) = counted?;
+        if states.contains(&state) {
+            let values = params![participant, state, since, before.0, before.1.0.as_bytes(), limit];
+            for found in page.query_map(values, place)? {
+                places.push(found?);
+            }
+            total += count;
         }
-        total += count.query_row(params![participant, state, since], |row| row.get::<_, i64>(0))?;
     }
     Ok((places, total.cast_unsigned()))
 }

@@ -40,7 +40,7 @@ fn queries() -> Vec<Query> {
     for participant in [None, Some("alice"), Some("zoë\0'"), Some("nobody")] {
         for context in [None, Some("twö\0")] {
             for states in [None, Some(some_states.clone()), Some(Vec::new())] {
-                queries.extend([None, Some(at(4))].map(|since| Query {
+                queries.extend([None, Some(at(1)), Some(at(4)), Some(at(99))].map(|since| Query {
                     participant: participant.map(Into::into),
                     context: context.map(Into::into),
                     states: states.clone(),
