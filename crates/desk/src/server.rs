@@ -1,10 +1,12 @@
 //! The desk's MCP tools. All but `file_ticket` are marked read-only, so only that one is confirmed.
 
-use std::path::Path;
+use std::{path::Path, sync::LazyLock};
 
 use parking_lot::Mutex;
 use rmcp::{
-    Json, ServerHandler, handler::server::wrapper::Parameters, tool, tool_handler, tool_router,
+    Json, ServerHandler,
+    handler::server::{router::tool::ToolRouter, wrapper::Parameters},
+    tool, tool_handler, tool_router,
 };
 
 use crate::{
@@ -77,5 +79,8 @@ impl Desk {
     }
 }
 
-#[tool_handler(name = "tiny-harness-desk")]
+/// Without this, every call would build all the tools again.
+static TOOLS: LazyLock<ToolRouter<Desk>> = LazyLock::new(Desk::tool_router);
+
+#[tool_handler(router = TOOLS, name = "tiny-harness-desk")]
 impl ServerHandler for Desk {}
