@@ -4,10 +4,7 @@ use anyhow::{Context, Result, ensure};
 use hyper::header::{AUTHORIZATION, COOKIE, ORIGIN, SET_COOKIE};
 use tokio::process::Command;
 
-use super::{
-    sizes::briefly,
-    tasks::{self, CONNECTIONS},
-};
+use super::tasks::{self, CONNECTIONS};
 use crate::{
     Bench,
     a2a::{Sent, fresh_id, message, text_part},
@@ -46,26 +43,6 @@ pub async fn bindings(bench: &Bench) -> Result<Vec<Line>> {
 async fn local(bench: &Bench, task: impl AsyncFn(&mut Connection) -> Result<()>) -> Result<Sample> {
     let server = Server::harness(bench, SYNTHETIC).await?;
     Sample::of_load(&server, CONNECTIONS, bench.period(), async |c| task(c).await.map(|()| 1)).await
-}
-
-/// `send` is a process of its own, so it is set against the same process doing nothing.
-pub async fn command_line(bench: &Bench) -> Result<Vec<Line>> {
-    let server = Server::harness(bench, SYNTHETIC).await?;
-    let time = async |args: &[&str], expected: &str| {
-        let run = briefly(bench, &server, async |_| {
-            let mut command = Command::new(&bench.harness);
-            let output = command.args(args).current_dir(server.folder()).output().await?;
-            let is_right =
-                output.status.success() && output.stdout.starts_with(expected.as_bytes());
-            ensure!(is_right, "{args:?} gave {output:?}");
-            Ok(())
-        });
-        run.await.map(|figure| figure.value)
-    };
-    let url = format!("http://{}", server.address);
-    let send = time(&["send", "--url", &url, "--participant", "bench", "2"], "00000001").await?;
-    let version = time(&["--version"], "tiny-harness").await?;
-    Ok(vec![Line::new("`send`, from start to exit", "ms", send).against("`--version`", version)])
 }
 
 pub async fn identity(bench: &Bench) -> Result<Vec<Line>> {

@@ -3,6 +3,7 @@
 mod access;
 mod adapters;
 mod cluster;
+mod commands;
 mod documents;
 mod footprint;
 mod growth;
@@ -44,7 +45,7 @@ pub async fn run(name: &str, bench: &Bench) -> Result<Vec<Line>> {
         "history" => large::history(bench).await,
         "filters" => listing::filters(bench).await,
         "passages" => documents::passages(bench).await,
-        "cli" => access::command_line(bench).await,
+        "cli" => commands::command_line(bench).await,
         _ => bail!("there is no such row"),
     }
 }
