@@ -26,7 +26,7 @@ pub use self::{
     prompt::unframed,
     request::{Caller, ClientResult, Content, Display, Incoming, Refusal, Verdict, check_id},
     runtime::{Activity, Burst, Harness, Update, Wait, Watch, records},
-    setup::{Clock, Ports, Settings},
+    setup::{Clock, ConfigError, Ports, Settings},
     task::{
         Batch, Body, Configuration, Details, Entry, EntryId, Event, FailureCode, Guarded, Heard,
         Kind, Lifecycle, Mandate, Message, Origin, Participant, Plan, Proposal, Question, Read,

@@ -1,6 +1,6 @@
 //! What a harness is made of: its settings, which are the configuration port, and its adapters.
 
-use std::sync::Arc;
+use std::{fmt::Display, sync::Arc};
 
 use a2ui::Views;
 use jiff::Timestamp;
@@ -41,6 +41,21 @@ impl Default for Settings {
             limits: Limits::default(),
             visitor_tools: Vec::new(),
         }
+    }
+}
+
+/// A setting that an adapter cannot work with.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{place}: {problem}")]
+pub struct ConfigError {
+    /// Its key, such as `model.base_url`, or its file.
+    pub place: String,
+    pub problem: String,
+}
+
+impl ConfigError {
+    pub fn new(place: impl Display, problem: impl Display) -> Self {
+        Self { place: place.to_string(), problem: problem.to_string() }
     }
 }
 

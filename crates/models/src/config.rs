@@ -67,21 +67,6 @@ pub(crate) fn process_environment(name: &str) -> Option<String> {
     std::env::var(name).ok()
 }
 
-/// A setting that cannot work.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{key}: {problem}")]
-pub struct ConfigError {
-    /// Such as `model.base_url`.
-    pub key: String,
-    pub problem: String,
-}
-
-impl ConfigError {
-    pub(crate) fn new(section: &str, key: &str, problem: impl Into<String>) -> Self {
-        Self { key: format!("{section}.{key}"), problem: problem.into() }
-    }
-}
-
 impl Config {
     pub fn options(&self) -> ModelOptions {
         ModelOptions {

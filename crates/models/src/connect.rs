@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use futures::StreamExt;
 use kernel::{
-    Period, TaskId,
+    ConfigError, Period, TaskId,
     ports::{Item, Model, ModelError, ModelErrorKind, ModelIdentity, ModelOptions, ModelRequest},
 };
 
 use crate::{
-    config::{Api, Config, ConfigError, Environment, Provider, process_environment},
+    config::{Api, Config, Environment, Provider, process_environment},
     endpoint::{Endpoint, Settings},
     model_free::ModelFree,
     remote::Remote,
@@ -29,7 +29,8 @@ pub fn connect_in(
     config: &Config,
     environment: Environment,
 ) -> Result<Arc<dyn Model>, ConfigError> {
-    let refuse = |key, problem: &str| Err(ConfigError::new(SECTION, key, problem));
+    let refuse =
+        |key, problem: &str| Err(ConfigError::new(format_args!("{SECTION}.{key}"), problem));
     let provider = config.provider_in(environment);
     if config.temperature.is_some_and(|degrees| !(0.0..=2.0).contains(&degrees)) {
         return refuse("temperature", "must be from 0 to 2");
@@ -85,7 +86,7 @@ pub async fn check_in(config: &Config, environment: Environment<'_>) -> Result<S
     let idle_timeout = config.idle_timeout.or(Some(Period::seconds(30)));
     let impatient = Config { retries: Some(0), idle_timeout, ..config.clone() };
     let model = connect_in(&impatient, environment).map_err(|error| {
-        let about_the_key = error.key.ends_with("api_key_env");
+        let about_the_key = error.place.ends_with("api_key_env");
         let kind =
             if about_the_key { ModelErrorKind::Unauthorized } else { ModelErrorKind::Refused };
         ModelError { kind, message: error.to_string() }

@@ -2,7 +2,7 @@
 
 use std::{error::Error, time::Duration};
 
-use kernel::{Period, ports::ModelError};
+use kernel::{ConfigError, Period, ports::ModelError};
 use reqwest::{
     Client, Response,
     header::{CONTENT_TYPE, HeaderMap, HeaderValue},
@@ -11,7 +11,7 @@ use tokio::sync::OnceCell;
 use url::Url;
 
 use crate::{
-    config::{ConfigError, Environment, Provider},
+    config::{Environment, Provider},
     failure::{Cause, Failure},
 };
 
@@ -47,7 +47,11 @@ struct Key {
 
 impl Endpoint {
     pub(crate) fn new(settings: &Settings, environment: Environment) -> Result<Self, ConfigError> {
-        let refuse = |key| move |problem: String| ConfigError::new(settings.section, key, problem);
+        let refuse = |key| {
+            move |problem: String| {
+                ConfigError::new(format_args!("{}.{key}", settings.section), problem)
+            }
+        };
         let base = base_url(settings).map_err(refuse("base_url"))?;
         let key = key(settings, environment).map_err(refuse("api_key_env"))?;
         Ok(Self {

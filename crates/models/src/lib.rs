@@ -15,7 +15,7 @@ mod synthetic;
 mod turns;
 mod wire;
 
-pub use config::{Api, Config, ConfigError, Environment, Provider};
+pub use config::{Api, Config, Environment, Provider};
 pub use connect::{check, check_in, connect, connect_in};
 pub use embeddings::{EmbedderConfig, EmbeddingProvider, embedder, embedder_in};
 pub use model_free::NO_MODEL_NOTICE;

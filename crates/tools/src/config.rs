@@ -2,21 +2,8 @@
 
 use std::fmt::Display;
 
+use kernel::ConfigError;
 use url::Url;
-
-/// A setting that cannot work, named by its key or its file.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{place}: {problem}")]
-pub struct ConfigError {
-    pub place: String,
-    pub problem: String,
-}
-
-impl ConfigError {
-    pub(crate) fn new(place: impl Display, problem: impl Display) -> Self {
-        Self { place: place.to_string(), problem: problem.to_string() }
-    }
-}
 
 /// The value of the environment variable that the setting at `key` names.
 pub(crate) fn variable(key: impl Display, name: &str) -> Result<String, ConfigError> {

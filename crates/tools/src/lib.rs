@@ -7,6 +7,5 @@ mod secrets;
 mod skills;
 
 pub use agents::{AgentConfig, RemoteAgents};
-pub use config::ConfigError;
 pub use mcp::{McpConfig, McpServers, ServerState, ServerStatus, ToolConfig, read_mcp_json};
 pub use skills::SkillFolders;

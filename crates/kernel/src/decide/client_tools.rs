@@ -57,8 +57,7 @@ impl Decision<'_> {
                 self.task.client_calls.iter().find(|call| call.id == *call_id).cloned()
             {
                 let content = clip(content, self.setup.limits().result_bytes);
-                let content =
-                    prompt::framed(&format!("Result of {}.", call.name), &content);
+                let content = prompt::framed(&format!("Result of {}.", call.name), &content);
                 self.finish_call(result(call_id, &call.name, content, *is_error));
             }
         }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::{aimock::Aimock, scene::*};
 
-fn embedder(settings: Value) -> Result<Arc<dyn Embedder>, models::ConfigError> {
+fn embedder(settings: Value) -> Result<Arc<dyn Embedder>, kernel::ConfigError> {
     models::embedder_in(&serde_json::from_value(settings).unwrap(), &environment)
 }
 
@@ -66,5 +66,5 @@ fn a_local_model_needs_its_feature_and_its_files() {
     let error = embedder(json!({ "provider": "local", "path": "no-such-folder" })).err().unwrap();
     let key =
         if cfg!(feature = "local-embeddings") { "embeddings.path" } else { "embeddings.provider" };
-    assert_eq!(error.key, key);
+    assert_eq!(error.place, key);
 }

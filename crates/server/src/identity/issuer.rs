@@ -7,7 +7,6 @@ use jsonwebtoken::{
     jwk::{Jwk, PublicKeyUse},
 };
 use parking_lot::Mutex;
-use reqwest::{Client, redirect::Policy};
 use serde::{Deserialize, de::DeserializeOwned};
 use tokio::time::{Instant, sleep_until};
 use url::Url;
@@ -52,7 +51,6 @@ impl KeySet {
 
 pub(super) struct Issuer {
     url: String,
-    http: Result<Client, String>,
     refresh: Duration,
     known: Mutex<Option<Arc<KeySet>>>,
     /// Held while the issuer is being asked, so that callers share one answer.
@@ -68,8 +66,7 @@ struct Asking {
 
 impl Issuer {
     pub(super) fn new(url: String, refresh: Duration) -> Arc<Self> {
-        let http = client_for(&url);
-        Arc::new(Self { url, http, refresh, known: Mutex::default(), asking: Arc::default() })
+        Arc::new(Self { url, refresh, known: Mutex::default(), asking: Arc::default() })
     }
 
     pub(super) fn url(&self) -> &str {
@@ -129,12 +126,11 @@ impl Issuer {
         struct Published {
             keys: Vec<serde_json::Value>,
         }
-        let http = self.http.as_ref()?;
-        let Discovery { issuer, jwks_uri } = read(http, &discovery_url(&self.url)).await?;
+        let Discovery { issuer, jwks_uri } = read(&discovery_url(&self.url)).await?;
         if issuer.trim_end_matches('/') != self.url.trim_end_matches('/') {
             return Err(format!("it calls itself {issuer:?}, which is not auth.issuer"));
         }
-        let Published { keys } = read(http, &jwks_uri).await?;
+        let Published { keys } = read(&jwks_uri).await?;
         Ok(KeySet { issuer, keys: keys.into_iter().filter_map(signing_key).collect(), asked })
     }
 }
@@ -148,25 +144,15 @@ fn signing_key(published: serde_json::Value) -> Option<(Option<String>, Decoding
     (signs && key.family() != AlgorithmFamily::Hmac).then_some((jwk.common.key_id, key))
 }
 
-fn client_for(issuer: &str) -> Result<Client, String> {
-    let mut http = Client::builder().timeout(TIMEOUT).redirect(Policy::none());
-    if safe_url(issuer)?.host_str().is_some_and(is_loopback) {
-        http = http.no_proxy();
-    }
-    http.build().map_err(|error| error.to_string())
-}
-
-async fn read<T: DeserializeOwned>(http: &Client, url: &str) -> Result<T, String> {
+async fn read<T: DeserializeOwned>(url: &str) -> Result<T, String> {
     let url = safe_url(url)?;
     let download = async {
-        let mut response = http.get(url.clone()).send().await?;
+        let http = outbound::client_for(&url).timeout(TIMEOUT).build()?;
+        let response = http.get(url.clone()).send().await?;
         anyhow::ensure!(response.status().is_success(), "it answered {}", response.status());
-        let mut bytes = Vec::new();
-        while let Some(chunk) = response.chunk().await? {
-            bytes.extend_from_slice(&chunk);
-            anyhow::ensure!(bytes.len() <= MAX_BYTES, "it is over {MAX_BYTES} bytes");
-        }
-        anyhow::Ok(serde_json::from_slice(&bytes)?)
+        let body = outbound::body(response, MAX_BYTES).await?;
+        let body = body.ok_or_else(|| anyhow::anyhow!("it is over {MAX_BYTES} bytes"))?;
+        anyhow::Ok(serde_json::from_slice(&body)?)
     };
     download.await.map_err(|error| format!("{url}: {error:#}"))
 }

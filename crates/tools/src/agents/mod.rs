@@ -12,7 +12,7 @@ use futures::{
 };
 use indexmap::IndexMap;
 use kernel::{
-    Period,
+    ConfigError, Period,
     ports::{Agent, Agents, Delegation, RemoteReport, RemoteState},
 };
 use protocol::{Client, ClientError, Credentials};
@@ -23,7 +23,7 @@ use url::Url;
 
 use self::follower::Follower;
 use crate::{
-    config::{ConfigError, http_url, variable},
+    config::{http_url, variable},
     secrets::Secrets,
 };
 

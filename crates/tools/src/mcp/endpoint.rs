@@ -7,12 +7,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use kernel::ConfigError;
 use reqwest::header::{AUTHORIZATION, HeaderName, HeaderValue};
 use url::Url;
 
 use super::McpConfig;
 use crate::{
-    config::{ConfigError, http_url, variable},
+    config::{http_url, variable},
     secrets::Secrets,
 };
 

@@ -6,11 +6,11 @@ use std::{
 };
 
 use indexmap::IndexMap;
+use kernel::ConfigError;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{McpConfig, endpoint::INHERITED};
-use crate::ConfigError;
 
 const MAX_BYTES: u64 = 16 << 20;
 

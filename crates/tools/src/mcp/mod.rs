@@ -15,7 +15,10 @@ use std::{collections::HashMap, path::Path, sync::Arc};
 
 use async_trait::async_trait;
 use indexmap::IndexMap;
-use kernel::ports::{Arguments, Effect, Tool, ToolError, ToolOutput, Tools};
+use kernel::{
+    ConfigError,
+    ports::{Arguments, Effect, Tool, ToolError, ToolOutput, Tools},
+};
 use parking_lot::RwLock;
 use tokio_util::sync::CancellationToken;
 
@@ -27,7 +30,6 @@ use self::{
     endpoint::Endpoint,
     server::{Link, Server},
 };
-use crate::ConfigError;
 
 /// The configured MCP servers. Dropping this stops them; [`Self::shutdown`] also waits for that.
 pub struct McpServers {

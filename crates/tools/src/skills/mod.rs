@@ -10,13 +10,15 @@ use std::{
 };
 
 use async_trait::async_trait;
-use kernel::ports::{SkillError, SkillSummary, Skills};
+use kernel::{
+    ConfigError,
+    ports::{SkillError, SkillSummary, Skills},
+};
 
 use self::{
     manifest::Manifest,
     skill::{Skill, is_hidden},
 };
-use crate::ConfigError;
 
 /// A file goes to the model whole, so a larger one would fill its window.
 const MAX_FILE_BYTES: u64 = 256 << 10;

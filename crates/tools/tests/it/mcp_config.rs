@@ -1,8 +1,9 @@
 //! Settings that cannot work, and other clients' files.
 
 use indexmap::IndexMap;
+use kernel::ConfigError;
 use serde_json::{Value, json};
-use tools::{ConfigError, McpConfig, McpServers, read_mcp_json};
+use tools::{McpConfig, McpServers, read_mcp_json};
 
 use crate::scene::{SECRET, SECRET_NAME};
 

@@ -193,7 +193,7 @@ pub(super) fn profile(
 }
 
 /// The configured model for a run that never calls it, and so needs no key.
-pub(super) fn keyless(config: &Config) -> Result<Arc<dyn Model>, models::ConfigError> {
+pub(super) fn keyless(config: &Config) -> Result<Arc<dyn Model>, kernel::ConfigError> {
     let unused = |_: &str| Some("unused".to_owned());
     models::connect(&config.model).or_else(|_| models::connect_in(&config.model, &unused))
 }
