@@ -104,6 +104,12 @@ test("a picker with many options opens at its choice, and filters them all", asy
   await page.getByLabel("Filter Zone").fill("1999");
   await page.getByRole("radio").check();
   await expect(chosen).toHaveAccessibleName("Zone 1999");
+  await page.getByLabel("Filter Zone").clear();
+  await expect(chosen).toHaveAccessibleName("Zone 1999");
+
+  await button(page, "First page").press("Enter");
+  await expect(page.getByRole("radio", { name: "Zone 0", exact: true })).toBeInViewport();
+  await expect(page.getByRole("radiogroup")).toBeFocused();
 });
 
 test("a column of numbers lines up its decimals", async ({ page, stub }) => {

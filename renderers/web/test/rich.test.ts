@@ -11,6 +11,11 @@ test("numbers sort by size and text naturally, with empty cells last and ties in
   expect(sortedPlaces(rows, { key: "v", direction: "descending" })).toEqual([1, 4, 0, 3, 5, 2]);
 });
 
+test("numbers that are held as text sort as numbers", () => {
+  const rows = ["1.5", "1.25", "-3", -10, "2"].map((v) => ({ v }));
+  expect(sortedPlaces(rows, { key: "v", direction: "ascending" })).toEqual([3, 2, 1, 0, 4]);
+});
+
 test.each([
   [1234.5678, "number", "1,234.568"],
   [0.2567, "percent", "25.7%"],

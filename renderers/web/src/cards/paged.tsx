@@ -17,7 +17,7 @@ import {
 } from "@a2ui/web_core/v0_9";
 import { type FC, useMemo, useRef } from "react";
 import { z } from "zod";
-import { Pager, pageOf } from "@/components/pager";
+import { goToStart, Pager, pageOf } from "@/components/pager";
 import { OWN_PREFIX } from "@/model/names";
 import type { Component } from "@/model/surface";
 import { placed } from "./common";
@@ -96,10 +96,15 @@ export function withPages<Api extends typeof RowApi | typeof ColumnApi | typeof 
     const ref = useRef<HTMLDivElement>(null);
     function turn(to: number) {
       setValue(pages.wanted, to);
-      if (Number(ref.current?.getBoundingClientRect().top) < 0) ref.current?.scrollIntoView();
+      goToStart(ref.current);
     }
     return (
-      <div {...placed("paged", properties)} ref={ref} className="flex scroll-mt-8 flex-col gap-2">
+      <div
+        {...placed("paged", properties)}
+        ref={ref}
+        tabIndex={-1}
+        className="flex scroll-mt-8 flex-col gap-2 outline-none"
+      >
         <View {...given} first={page.first} />
         <Pager page={page} onTurn={turn} />
       </div>

@@ -18,6 +18,13 @@ export function pageOf(wanted: number, size: number, total: number) {
   return { at, last, first, count: Math.min(size, total - first), total };
 }
 
+/** Takes the reader, and the keyboard, to the start of a page that begins above the screen. */
+export function goToStart(list: HTMLElement | null) {
+  if (!list || list.getBoundingClientRect().top >= 0) return;
+  list.scrollIntoView();
+  list.focus({ preventScroll: true });
+}
+
 export function Pager({ page, onTurn }: { page: Page; onTurn: (to: number) => void }) {
   const { at, last, first, count, total } = page;
   if (last === 0) return null;

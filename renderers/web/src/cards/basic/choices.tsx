@@ -2,8 +2,8 @@
 
 import { createComponentImplementation } from "@a2ui/react/v0_9";
 import { CheckBoxApi, ChoicePickerApi } from "@a2ui/web_core/v0_9";
-import { use, useState } from "react";
-import { Pager, pageOf } from "@/components/pager";
+import { use, useRef, useState } from "react";
+import { goToStart, Pager, pageOf } from "@/components/pager";
 import { Choice } from "@/components/ui/choice";
 import { Input } from "@/components/ui/input";
 import { textOf } from "@/model/json";
@@ -50,10 +50,10 @@ export const ChoicePickerView = createComponentImplementation(
       textOf(label).toLowerCase().includes(filter.toLowerCase()),
     );
     // Until the reader turns the page, it is the one that has the first choice.
-    const [wantedPage, setPage] = useState(() => {
-      const place = options.findIndex(({ value }) => chosen.includes(value));
-      return Math.floor(Math.max(place, 0) / PAGE_SIZE);
-    });
+    const [turnedTo, setPage] = useState<number>();
+    const firstChosen = filter ? 0 : options.findIndex(({ value }) => chosen.includes(value));
+    const wantedPage = turnedTo ?? Math.floor(Math.max(firstChosen, 0) / PAGE_SIZE);
+    const list = useRef<HTMLFieldSetElement>(null);
     const size = use(ShowsWholeValues) ? options.length + 1 : PAGE_SIZE;
     const page = pageOf(wantedPage, size, options.length);
 
@@ -66,7 +66,10 @@ export const ChoicePickerView = createComponentImplementation(
         type: isMultiple ? "checkbox" : "radio",
         name: field.id,
         checked,
-        onChange: () => field.set(checked ? others : [...others, value]),
+        onChange: () => {
+          setPage(page.at);
+          field.set(checked ? others : [...others, value]);
+        },
       } as const;
       return (
         <label key={id} htmlFor={id} className={isChips ? CHIP : OPTION}>
@@ -90,18 +93,26 @@ export const ChoicePickerView = createComponentImplementation(
             value={filter}
             onChange={({ target }) => {
               setFilter(target.value);
-              setPage(0);
+              setPage(undefined);
             }}
           />
         )}
         <fieldset
           {...field.control}
           role={isMultiple ? undefined : "radiogroup"}
-          className={className}
+          ref={list}
+          tabIndex={page.last > 0 ? -1 : undefined}
+          className={`${className} scroll-mt-8 outline-none`}
         >
           {items}
         </fieldset>
-        <Pager page={page} onTurn={setPage} />
+        <Pager
+          page={page}
+          onTurn={(to) => {
+            setPage(to);
+            goToStart(list.current);
+          }}
+        />
         {options.length === 0 && (
           <p className="text-[13px] text-muted-foreground">Nothing matches.</p>
         )}

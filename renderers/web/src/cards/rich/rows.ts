@@ -6,6 +6,8 @@ import { useMemo } from "react";
 import { childOf, textOf } from "@/model/json";
 
 const NO_ROWS: readonly unknown[] = [];
+/** A number, also one that is held as text, as databases give decimals. */
+const DECIMAL = /^\s*[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*$/i;
 
 export function useRows({ dataContext }: ComponentContext, path: string): readonly unknown[] {
   const rows = useSignalValue(
@@ -26,8 +28,8 @@ export function sortedPlaces(rows: readonly unknown[], { key, direction }: Sort)
   const empty: number[] = [];
   for (let place = 0; place < rows.length; place++) {
     const value = childOf(rows[place], key);
-    const text = typeof value === "number" ? undefined : textOf(value);
-    if (text === undefined) numbers.push([value as number, place]);
+    const text = textOf(value);
+    if (DECIMAL.test(text)) numbers.push([Number(text), place]);
     else if (text === "") empty.push(place);
     else if (!texts.get(text)?.push(place)) texts.set(text, [place]);
   }
