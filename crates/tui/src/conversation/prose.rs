@@ -36,7 +36,9 @@ impl Prose {
     }
 
     pub(crate) fn set(&mut self, source: &str) {
-        if self.source != source {
+        if self.source == source {
+            self.finish();
+        } else {
             *self = Self { source: source.to_owned(), ..Self::default() };
         }
     }
@@ -204,6 +206,18 @@ mod tests {
                 Vec::from_iter(whole.iter().map(Line::to_string))
             );
         }
+    }
+
+    #[test]
+    fn a_snapshot_of_the_same_text_draws_it_whole() {
+        let (source, mut prose) = ("1. one of many\n".repeat(400), Prose::default());
+        for item in source.split_inclusive('\n') {
+            prose.push(item);
+            prose.lines(40, true, &Theme::PLAIN);
+        }
+        prose.set(&source);
+        let whole = markdown::lines(source.trim_end(), 40, &Theme::PLAIN);
+        assert_eq!(prose.lines(40, true, &Theme::PLAIN), whole);
     }
 
     #[test]
