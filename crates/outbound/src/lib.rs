@@ -1,6 +1,6 @@
 //! What every HTTP client of ours shares: how it connects, how much it reads, and why it failed.
 
-use std::{error::Error, time::Duration};
+use std::{env, error::Error, time::Duration};
 
 use reqwest::{Client, ClientBuilder, Response, redirect::Policy};
 use url::{Host, Url};
@@ -18,7 +18,7 @@ pub fn client_for(url: &Url) -> ClientBuilder {
         builder = builder.no_proxy();
     }
     // Reading the system's certificates takes some milliseconds, and fails where there are none.
-    if url.scheme() == "http" {
+    if url.scheme() == "http" && (is_loopback(url) || !has_tls_proxy()) {
         builder = builder.tls_certs_only([]);
     }
     builder
@@ -51,6 +51,13 @@ pub async fn body(mut response: Response, limit: usize) -> reqwest::Result<Optio
 /// The innermost cause, such as "Connection refused". The layers above it name types and URLs.
 pub fn root_cause(error: &(dyn Error + 'static)) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
+}
+
+/// Whether even a plain request may travel over TLS, as far as the proxy.
+fn has_tls_proxy() -> bool {
+    let proxies =
+        ["HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"].into_iter().flat_map(env::var);
+    proxies.flat_map(|proxy| Url::parse(&proxy)).any(|proxy| proxy.scheme() == "https")
 }
 
 fn is_loopback(url: &Url) -> bool {
