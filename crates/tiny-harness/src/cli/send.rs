@@ -122,7 +122,11 @@ async fn send(
 }
 
 /// What the agent said of this turn beside its answer, such as that it was cut off, newest first.
+/// Only our activity extension tells a notice from an answer.
 fn notices(task: &Task) -> Vec<&Message> {
+    if task.metadata.activity.is_none() {
+        return Vec::new();
+    }
     let closing = task.status.message.as_ref().map(|it| &it.message_id);
     let of_this_turn = task.history.iter().rev().take_while(|it| it.role == Role::Agent);
     of_this_turn
