@@ -3,7 +3,7 @@
 use crate::{
     Batch, TaskId, json,
     ports::{LoadFrom, Store, StoreError},
-    task::{Change, Task},
+    task::{Change, History, Task},
 };
 
 /// A checkpoint is only a shortcut: one in another layout is passed over for the log.
@@ -33,10 +33,11 @@ impl Loaded {
     ) -> Result<Self, StoreError> {
         let log = store.load(id, LoadFrom::Checkpoint).await?;
         let mut loaded = Self::unborn(id);
-        if let Some(bytes) = &log.checkpoint {
-            match json::decode::<(u32, Task)>(bytes) {
-                Ok((LAYOUT, task)) if task.version <= version => {
-                    loaded = Self { task, base_bytes: bytes.len(), ..loaded };
+        if let Some(checkpoint) = log.checkpoint {
+            let base_bytes = checkpoint.len();
+            match restore(checkpoint) {
+                Some(task) if task.version <= version => {
+                    loaded = Self { task, base_bytes, ..loaded }
                 }
                 _ => return Self::whole(store, id, version).await,
             }
@@ -89,11 +90,11 @@ impl Loaded {
         self.count(batch_bytes);
         let is_long =
             self.tail_batches >= CHECKPOINT_BATCHES || self.tail_bytes >= CHECKPOINT_BYTES;
-        if !(is_long && self.tail_bytes >= self.base_bytes / 4 && self.task.turn.is_none()) {
+        if !(is_long && self.tail_bytes >= self.base_bytes / 8 && self.task.turn.is_none()) {
             return None;
         }
         self.task.archive();
-        let checkpoint = json::encode(&(LAYOUT, &self.task));
+        let checkpoint = save(&self.task);
         (self.base_bytes, self.tail_bytes, self.tail_batches) = (checkpoint.len(), 0, 0);
         Some(checkpoint)
     }
@@ -123,6 +124,21 @@ impl Loaded {
         self.tail_bytes += batch_bytes;
         self.tail_batches += 1;
     }
+}
+
+/// Two lines of JSON, so that opening the task need not even scan the second: the model's history.
+fn save(task: &Task) -> Vec<u8> {
+    [json::encode(&(LAYOUT, task)), json::encode(&task.memory.history.items())].join(&b'\n')
+}
+
+fn restore(mut checkpoint: Vec<u8>) -> Option<Task> {
+    let end = memchr::memchr(b'\n', &checkpoint)?;
+    let (LAYOUT, mut task) = json::decode::<(u32, Task)>(&checkpoint[..end]).ok()? else {
+        return None;
+    };
+    checkpoint.drain(..end);
+    task.memory.history = History::unparsed(checkpoint);
+    Some(task)
 }
 
 pub(super) fn decode(id: TaskId, bytes: &[u8]) -> Result<Batch, StoreError> {

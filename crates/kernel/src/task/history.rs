@@ -4,8 +4,6 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_json::value::RawValue;
 
 use crate::{json, ports::Item};
 
@@ -14,15 +12,15 @@ pub(crate) struct History(Mutex<Parts>);
 
 #[derive(Debug, Default)]
 struct Parts {
-    /// The items that come before `items`.
-    unparsed: Option<Box<RawValue>>,
+    /// The JSON of the items that come before `items`.
+    unparsed: Option<Vec<u8>>,
     items: Arc<Vec<Item>>,
     is_lost: bool,
 }
 
 impl Parts {
     fn parsed(&mut self) -> &mut Arc<Vec<Item>> {
-        match self.unparsed.take().map(|older| json::decode::<Vec<Item>>(older.get().as_bytes())) {
+        match self.unparsed.take().map(|older| json::decode::<Vec<Item>>(&older)) {
             Some(Ok(older)) => drop(Arc::make_mut(&mut self.items).splice(..0, older)),
             Some(Err(_)) => self.is_lost = true,
             None => {}
@@ -32,6 +30,10 @@ impl Parts {
 }
 
 impl History {
+    pub(crate) fn unparsed(json: Vec<u8>) -> Self {
+        Self(Mutex::new(Parts { unparsed: Some(json), ..Parts::default() }))
+    }
+
     pub(crate) fn items(&self) -> Arc<Vec<Item>> {
         self.0.lock().parsed().clone()
     }
@@ -49,18 +51,5 @@ impl History {
         let parts = self.0.get_mut();
         parts.parsed();
         !parts.is_lost
-    }
-}
-
-impl Serialize for History {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.items().serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for History {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let unparsed = Some(Deserialize::deserialize(deserializer)?);
-        Ok(Self(Mutex::new(Parts { unparsed, ..Parts::default() })))
     }
 }

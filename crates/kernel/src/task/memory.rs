@@ -47,6 +47,8 @@ pub(crate) enum Private {
 pub(crate) struct Memory {
     /// What stands in for everything before `history`: inherited text, or a summary.
     pub preamble: Option<Guarded>,
+    /// A checkpoint holds it on a line of its own.
+    #[serde(skip)]
     pub history: History,
     /// What has arrived since the model was last called.
     inbox: Vec<Input>,

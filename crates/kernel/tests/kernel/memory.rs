@@ -265,15 +265,15 @@ async fn the_model_hears_the_whole_history_after_a_checkpoint_even_an_unreadable
 
     let log = scene.store.load(task, LoadFrom::Checkpoint).await.unwrap();
     assert!(log.batches.is_empty());
-    let mut checkpoint: Value = serde_json::from_slice(&log.checkpoint.unwrap()).unwrap();
+    let checkpoint = String::from_utf8(log.checkpoint.unwrap()).unwrap();
+    let mut state: Value = checkpoint.lines().next().unwrap().parse().unwrap();
     let version = scene.store.version(task).await.unwrap() + 1;
-    checkpoint[1]["version"] = version.into();
-    checkpoint[1]["memory"]["history"] = json!(["of another layout"]);
+    state[1]["version"] = version.into();
     let commit = Commit {
         task,
         version,
         batch: json!({ "at": "2027-01-01T00:00:00Z", "events": [] }).to_string().into(),
-        checkpoint: Some(checkpoint.to_string().into()),
+        checkpoint: Some(format!("{state}\n[\"of another layout\"]").into()),
         listing: None,
         owner: None,
         wake_at: None,
