@@ -6,7 +6,7 @@ use std::{
 };
 
 use kernel::{
-    Period,
+    ConfigError, Period,
     ports::{Effort, ModelOptions},
 };
 use schemars::JsonSchema;
@@ -65,6 +65,11 @@ pub type Environment<'a> = &'a (dyn Fn(&str) -> Option<String> + Sync);
 
 pub(crate) fn process_environment(name: &str) -> Option<String> {
     std::env::var(name).ok()
+}
+
+/// A setting of the table `section` that cannot work.
+pub(crate) fn refusal(section: &str, key: &str, problem: impl fmt::Display) -> ConfigError {
+    ConfigError::new(format_args!("{section}.{key}"), problem)
 }
 
 impl Config {

@@ -9,7 +9,7 @@ use kernel::{
 };
 
 use crate::{
-    config::{Api, Config, Environment, Provider, process_environment},
+    config::{Api, Config, Environment, Provider, process_environment, refusal},
     endpoint::{Endpoint, Settings},
     model_free::ModelFree,
     remote::Remote,
@@ -29,8 +29,7 @@ pub fn connect_in(
     config: &Config,
     environment: Environment,
 ) -> Result<Arc<dyn Model>, ConfigError> {
-    let refuse =
-        |key, problem: &str| Err(ConfigError::new(format_args!("{SECTION}.{key}"), problem));
+    let refuse = |key, problem: &str| Err(refusal(SECTION, key, problem));
     let provider = config.provider_in(environment);
     if config.temperature.is_some_and(|degrees| !(0.0..=2.0).contains(&degrees)) {
         return refuse("temperature", "must be from 0 to 2");

@@ -11,7 +11,7 @@ use tokio::sync::OnceCell;
 use url::Url;
 
 use crate::{
-    config::{Environment, Provider},
+    config::{Environment, Provider, refusal},
     failure::{Cause, Failure},
 };
 
@@ -47,11 +47,7 @@ struct Key {
 
 impl Endpoint {
     pub(crate) fn new(settings: &Settings, environment: Environment) -> Result<Self, ConfigError> {
-        let refuse = |key| {
-            move |problem: String| {
-                ConfigError::new(format_args!("{}.{key}", settings.section), problem)
-            }
-        };
+        let refuse = |key| move |problem: String| refusal(settings.section, key, problem);
         let base = base_url(settings).map_err(refuse("base_url"))?;
         let key = key(settings, environment).map_err(refuse("api_key_env"))?;
         Ok(Self {

@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
-    config::{Environment, Provider, process_environment},
+    config::{Environment, Provider, process_environment, refusal},
     endpoint::{Endpoint, Settings},
 };
 
@@ -71,17 +71,12 @@ pub fn embedder_in(
         EmbeddingProvider::OpenaiCompatible => (Provider::OpenaiCompatible, None),
     };
     if config.path.is_some() {
-        return Err(ConfigError::new(
-            format_args!("{SECTION}.path"),
-            "only the local provider reads a folder",
-        ));
+        return Err(refusal(SECTION, "path", "only the local provider reads a folder"));
     }
-    let name = config.name.as_deref().or(usual_name).ok_or_else(|| {
-        ConfigError::new(
-            format_args!("{SECTION}.name"),
-            format!("{provider} needs the name of a model"),
-        )
-    })?;
+    let name =
+        config.name.as_deref().or(usual_name).ok_or_else(|| {
+            refusal(SECTION, "name", format!("{provider} needs the name of a model"))
+        })?;
     let settings = Settings {
         section: SECTION,
         provider,
@@ -97,13 +92,11 @@ pub fn embedder_in(
 fn local(config: &EmbedderConfig) -> Result<Arc<dyn Embedder>, ConfigError> {
     let folder = config.path.as_deref().ok_or("local needs the folder of a model".to_owned());
     let local = folder.and_then(local::Local::new);
-    Ok(Arc::new(
-        local.map_err(|problem| ConfigError::new(format_args!("{SECTION}.path"), problem))?,
-    ))
+    Ok(Arc::new(local.map_err(|problem| refusal(SECTION, "path", problem))?))
 }
 
 #[cfg(not(feature = "local-embeddings"))]
 fn local(_: &EmbedderConfig) -> Result<Arc<dyn Embedder>, ConfigError> {
     let problem = "this build has no local models; build it with --features local-embeddings";
-    Err(ConfigError::new(format_args!("{SECTION}.provider"), problem))
+    Err(refusal(SECTION, "provider", problem))
 }
