@@ -1,9 +1,9 @@
 //! What every HTTP client of ours shares: how it connects, how much it reads, and why it failed.
 
-use std::{env, error::Error, time::Duration};
+use std::{env, error::Error, net::IpAddr, time::Duration};
 
 use reqwest::{Client, ClientBuilder, Response, redirect::Policy};
-use url::{Host, Url};
+use url::Url;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_REDIRECTS: usize = 5;
@@ -14,11 +14,12 @@ pub fn client_for(url: &Url) -> ClientBuilder {
         .user_agent(concat!("tiny-harness/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(CONNECT_TIMEOUT)
         .redirect(Policy::none());
-    if is_loopback(url) {
+    let is_local = url.host_str().is_some_and(is_loopback);
+    if is_local {
         builder = builder.no_proxy();
     }
     // Reading the system's certificates takes some milliseconds, and fails where there are none.
-    if url.scheme() == "http" && (is_loopback(url) || !has_tls_proxy()) {
+    if url.scheme() == "http" && (is_local || !has_tls_proxy()) {
         builder = builder.tls_certs_only([]);
     }
     builder
@@ -60,10 +61,8 @@ fn has_tls_proxy() -> bool {
     proxies.flat_map(|proxy| Url::parse(&proxy)).any(|proxy| proxy.scheme() == "https")
 }
 
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    }
+/// Whether `host`, as a URL writes it, is this machine.
+pub fn is_loopback(host: &str) -> bool {
+    let address = host.trim_start_matches('[').trim_end_matches(']').parse::<IpAddr>();
+    host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|address| address.is_loopback())
 }

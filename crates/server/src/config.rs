@@ -2,11 +2,10 @@
 
 use std::{net::SocketAddr, path::PathBuf};
 
+use outbound::is_loopback;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use url::Url;
-
-use crate::identity::is_loopback;
 
 /// Where the agent listens, and what browsers may do with it.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]

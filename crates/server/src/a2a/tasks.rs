@@ -81,9 +81,7 @@ fn shed(task: &mut Task, mut excess: usize) {
         .map(|it| (size_of_json(it), EntryRef::Artifact(it.artifact_id.clone())));
     let mut bodies: Vec<_> = messages.chain(artifacts).collect();
     // Confirmations are the last to go.
-    let is_confirmation =
-        |id: &str| id.strip_prefix("ui-").is_some_and(a2ui::cards::is_confirmation);
-    bodies.sort_by_key(|(size, entry)| (!is_confirmation(entry.id()), *size));
+    bodies.sort_by_key(|(size, entry)| (!wire::is_confirmation(entry.id()), *size));
     while excess > 0
         && let Some((size, entry)) = bodies.pop()
     {

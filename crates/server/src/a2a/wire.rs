@@ -113,8 +113,14 @@ pub(super) fn reply_id(number: u32) -> Text {
     format!("reply-{number}").into()
 }
 
+const CARD_ID_PREFIX: &str = "ui-";
+
 pub(super) fn card_id(surface: &str) -> Text {
-    format!("ui-{surface}").into()
+    format!("{CARD_ID_PREFIX}{surface}").into()
+}
+
+pub(super) fn is_confirmation(artifact_id: &str) -> bool {
+    artifact_id.strip_prefix(CARD_ID_PREFIX).is_some_and(a2ui::cards::is_confirmation)
 }
 
 pub(super) fn reply(number: u32, text: Text) -> Artifact {

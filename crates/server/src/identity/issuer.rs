@@ -6,12 +6,11 @@ use jsonwebtoken::{
     AlgorithmFamily, DecodingKey,
     jwk::{Jwk, PublicKeyUse},
 };
+use outbound::is_loopback;
 use parking_lot::Mutex;
 use serde::{Deserialize, de::DeserializeOwned};
 use tokio::time::{Instant, sleep_until};
 use url::Url;
-
-use super::local::is_loopback;
 
 /// Whatever callers send, the issuer is asked no more often than this.
 const PACE: Duration = Duration::from_secs(1);

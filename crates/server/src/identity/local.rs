@@ -1,11 +1,10 @@
 //! Local mode takes a caller's word for who they are, so only this machine may be the caller.
 
-use std::net::IpAddr;
-
 use axum::{
     extract::Request,
     http::{header, uri::Authority},
 };
+use outbound::is_loopback;
 
 use super::address::{self, FORWARDED_FOR};
 use crate::Config;
@@ -50,9 +49,4 @@ pub(super) fn host(request: &Request) -> &str {
 
 pub(super) fn names_loopback(authority: &str) -> bool {
     authority.parse::<Authority>().is_ok_and(|authority| is_loopback(authority.host()))
-}
-
-pub(crate) fn is_loopback(host: &str) -> bool {
-    let address = host.trim_start_matches('[').trim_end_matches(']').parse::<IpAddr>();
-    host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|address| address.is_loopback())
 }

@@ -24,10 +24,7 @@ pub use self::{
     tokens::{IssueError, issue_token, revoke_token},
 };
 pub(crate) use self::{
-    guard::guard,
-    local::{is_loopback, sign_of_elsewhere},
-    principal::Principal,
-    streams::Permit,
+    guard::guard, local::sign_of_elsewhere, principal::Principal, streams::Permit,
 };
 use self::{jwt::Jwts, streams::Streams, tokens::Tokens, visitors::Visitors};
 use crate::{Options, error::Failure};

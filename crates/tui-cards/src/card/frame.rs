@@ -8,10 +8,6 @@ use ratatui::text::Span;
 use crate::Theme;
 use crate::layout::Border;
 
-pub(super) fn is_confirmation(surface: &Surface) -> bool {
-    a2ui::cards::is_confirmation(surface.id())
-}
-
 fn status(surface: &Surface) -> &str {
     surface.data()["status"].as_str().unwrap_or_default()
 }

@@ -119,7 +119,8 @@ impl Card {
 
     /// Whether it is drawn in the confirmation frame.
     pub fn is_confirmation(&self) -> bool {
-        self.host.frames_confirmations && self.surface().is_some_and(frame::is_confirmation)
+        self.host.frames_confirmations
+            && self.surface().is_some_and(|it| a2ui::cards::is_confirmation(it.id()))
     }
 
     /// Whether it is a confirmation that waits for an answer.
