@@ -5,8 +5,9 @@ use std::fmt::Write;
 use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+use std::{env, fs, io};
 
+use flate2::{Compression, read::GzEncoder};
 use walkdir::WalkDir;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -37,7 +38,7 @@ fn embed() -> Result<()> {
         None if has_node() => build(&root, &out.join("workspace"))?,
         None => explain_absence(out.join("absent"))?,
     };
-    Ok(fs::write(out.join("assets.rs"), table(&dist)?)?)
+    Ok(fs::write(out.join("assets.rs"), table(&dist, &out)?)?)
 }
 
 fn prebuilt(dist: PathBuf) -> Result<PathBuf> {
@@ -98,7 +99,7 @@ fn npm() -> Command {
 
 fn run_npm(dir: &Path, args: &[&str]) -> Result<()> {
     // Cargo reads a build script's stdout as instructions, and shows its stderr on failure.
-    let status = npm().args(args).current_dir(dir).stdout(std::io::stderr()).status()?;
+    let status = npm().args(args).current_dir(dir).stdout(io::stderr()).status()?;
     if !status.success() {
         return Err(
             format!("`npm {}` failed ({status}) in {}", args.join(" "), dir.display()).into()
@@ -126,10 +127,12 @@ fn page(dist: PathBuf, text: &str) -> Result<PathBuf> {
     Ok(dist)
 }
 
-/// The Rust expression that `ASSETS` includes.
-fn table(dist: &Path) -> Result<String> {
+/// The Rust expression that `ASSETS` includes. The gzipped files that it names go in `out`.
+fn table(dist: &Path, out: &Path) -> Result<String> {
     let mut rows = String::new();
-    for entry in WalkDir::new(dist).follow_links(true).sort_by_file_name() {
+    for (at, entry) in
+        WalkDir::new(dist).follow_links(true).sort_by_file_name().into_iter().enumerate()
+    {
         let file = entry?.into_path();
         if !file.is_file() {
             continue;
@@ -137,12 +140,19 @@ fn table(dist: &Path) -> Result<String> {
         let name = file.strip_prefix(dist)?.to_string_lossy().replace('\\', "/");
         let mime = mime_guess::from_path(&file).first_or_octet_stream();
         let charset = if mime.type_() == "text" { "; charset=utf-8" } else { "" };
-        let mut hasher = DefaultHasher::new();
-        hasher.write(&fs::read(&file)?);
-        let etag = format!("\"{:016x}\"", hasher.finish());
+        let (bytes, mut hasher) = (fs::read(&file)?, DefaultHasher::new());
+        hasher.write(&bytes);
+        let etag = format!("W/\"{:016x}\"", hasher.finish());
+        let mut gzipped = "None".to_owned();
+        if mime.type_() == "text" {
+            let packed = out.join(format!("{at}.gz"));
+            let mut encoder = GzEncoder::new(&bytes[..], Compression::default());
+            io::copy(&mut encoder, &mut fs::File::create(&packed)?)?;
+            gzipped = format!("Some(include_bytes!({packed:?}))");
+        }
         writeln!(
             rows,
-            "({name:?}, Asset {{ bytes: include_bytes!({file:?}), \
+            "({name:?}, Asset {{ bytes: include_bytes!({file:?}), gzipped: {gzipped}, \
              content_type: \"{mime}{charset}\", etag: {etag:?} }}),"
         )?;
     }

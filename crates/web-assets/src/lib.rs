@@ -13,6 +13,8 @@ pub const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Asset {
     pub bytes: &'static [u8],
+    /// Present for text, so that no request pays for compressing it.
+    pub gzipped: Option<&'static [u8]>,
     pub content_type: &'static str,
     /// A validator of the content, with its quotes, ready for the `ETag` header.
     pub etag: &'static str,
@@ -41,6 +43,15 @@ mod tests {
         let page = get("index.html").expect("every build has a page");
         assert_eq!(page.content_type, "text/html; charset=utf-8");
         assert_eq!([get(""), get("/")], [Some(page); 2]);
+    }
+
+    #[test]
+    fn every_script_and_style_is_also_there_gzipped() {
+        let is_code = |name: &str| [".html", ".js", ".css"].iter().any(|end| name.ends_with(end));
+        for (name, asset) in ASSETS.iter().filter(|(name, _)| is_code(name)) {
+            let unpacked = flate2::read::GzDecoder::new(asset.gzipped.expect(name));
+            assert_eq!(std::io::read_to_string(unpacked).unwrap().as_bytes(), asset.bytes);
+        }
     }
 
     #[test]
