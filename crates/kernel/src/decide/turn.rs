@@ -195,9 +195,11 @@ impl Decision<'_> {
         self.prompt_tokens() * 100 > self.setup.settings.context_window.saturating_mul(COMPACT_AT)
     }
 
-    /// Starts to summarise all but the newest quarter of the history, if that leaves anything.
+    /// Starts to summarise the older history, if there is any. What stays is at most a quarter of
+    /// it, and at four bytes a token a quarter of the window.
     fn start_compaction(&mut self) -> bool {
-        let items = self.task.memory.cut_to(self.task.memory.bytes() / 4);
+        let window = usize::try_from(self.setup.settings.context_window).unwrap_or(usize::MAX);
+        let items = self.task.memory.cut_to(window.min(self.task.memory.bytes() / 4));
         if items > 0 {
             self.emit(Event::CompactionStarted { items });
         }

@@ -12,6 +12,8 @@ use crate::{
 };
 
 const WITHHELD: &str = "(Withheld, as not everybody may read it.)";
+/// People can go on giving commands without ever calling the model. It hears of the newest.
+const MAX_ASIDES: usize = 100;
 
 /// Text that may be used only while everyone on the task is among its readers.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,6 +69,11 @@ impl Memory {
     pub(crate) fn hear(&mut self, text: Arc<str>, urgency: Urgency) {
         self.bytes += text.len();
         self.inbox.push(Input { text, urgency });
+        let mut asides =
+            self.inbox.iter().enumerate().filter(|(_, it)| it.urgency == Urgency::Aside);
+        if let Some((oldest, _)) = asides.nth_back(MAX_ASIDES) {
+            self.bytes -= self.inbox.remove(oldest).text.len();
+        }
     }
 
     pub(crate) fn has_unread(&self, urgency: Urgency) -> bool {
@@ -176,7 +183,7 @@ impl Memory {
         let preamble = self.preamble.as_ref().map_or(0, |preamble| preamble.text.len());
         let (counted, bytes_then) = self.counted;
         tokens_in(fixed_bytes + preamble + self.bytes)
-            .max(counted + tokens_in(self.bytes - bytes_then))
+            .max(counted + tokens_in(self.bytes.saturating_sub(bytes_then)))
     }
 
     /// How many old items must go for the rest to fit in `bytes`, or come as near as they can.

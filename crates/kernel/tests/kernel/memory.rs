@@ -140,6 +140,25 @@ async fn a_conversation_runs_for_ever_inside_the_window() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn the_model_hears_of_the_newest_commands_and_no_more_than_fit() {
+    let commanded = async |window, bytes| {
+        let scene = Scene::with(|settings, _| settings.context_window = window);
+        scene.model.otherwise(|_, round| round.say("OK."));
+        let id = scene.start("Begin.").await.id;
+        for n in 0..150 {
+            scene.say(id, &format!("/lookup title=n{n}{}", "x".repeat(bytes))).await;
+        }
+        scene.say(id, "What did I look up?").await;
+        scene.prompt()
+    };
+
+    let roomy = commanded(1_000_000, 1).await;
+    assert_eq!(["n49x", "n50x", "n149x"].map(|it| roomy.contains(it)), [false, true, true]);
+    let tight = commanded(8_000, 3_000).await;
+    assert!(tight.contains("n149x") && tight.len() / 4 < 8_000, "{} bytes", tight.len());
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_overflow_is_compacted_once_and_one_huge_message_does_not_end_the_task() {
     let scene = Scene::new();
     scene.model.otherwise(|request, round| match json!(*request.history).to_string().len() {
