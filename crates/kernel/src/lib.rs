@@ -24,7 +24,7 @@ pub use self::{
     limits::Limits,
     period::Period,
     prompt::unframed,
-    request::{Caller, ClientResult, Content, Display, Incoming, Refusal, Verdict, check_id},
+    request::{Caller, ClientResult, Content, Display, Incoming, Refusal, Verdict},
     runtime::{Activity, Burst, Harness, Update, Wait, Watch, records},
     setup::{Clock, ConfigError, Ports, Settings},
     task::{

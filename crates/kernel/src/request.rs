@@ -13,16 +13,6 @@ use crate::{
 
 const MAX_ID_BYTES: usize = 256;
 
-/// Holds a message's or a context's id, which the caller chooses, to what every store can keep.
-pub fn check_id(id: &str) -> Result<(), Refusal> {
-    if id.is_empty() || id.len() > MAX_ID_BYTES || id.contains('\0') {
-        let rule =
-            format!("messageId and contextId have 1 to {MAX_ID_BYTES} bytes, none of them zero");
-        return Err(Refusal::Invalid(rule));
-    }
-    Ok(())
-}
-
 /// Who is calling, as the binding that received the call has established it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Caller {
@@ -72,6 +62,24 @@ impl Incoming {
             client_tools: Vec::new(),
             client_results: Vec::new(),
             aside: None,
+        }
+    }
+
+    /// Refuses what no task would take. The caller chooses the ids, and every store must keep them.
+    pub fn check(&self) -> Result<(), Refusal> {
+        let is_fit = |id: &str| (1..=MAX_ID_BYTES).contains(&id.len()) && !id.contains('\0');
+        if !is_fit(self.id.as_str()) || self.context.as_ref().is_some_and(|it| !is_fit(it.as_str()))
+        {
+            let rule = format!(
+                "messageId and contextId have 1 to {MAX_ID_BYTES} bytes, none of them zero"
+            );
+            return Err(Refusal::Invalid(rule));
+        }
+        match &self.content {
+            Content::Text(text) if text.trim().is_empty() => {
+                Err(Refusal::invalid("the message is empty"))
+            }
+            _ => Ok(()),
         }
     }
 }

@@ -65,9 +65,6 @@ impl Decision<'_> {
         self.check_client_tools(incoming)?;
         self.take_client_results(&incoming.client_results);
         match &incoming.content {
-            Content::Text(text) if text.trim().is_empty() => {
-                return Err(Refusal::invalid("the message is empty").into());
-            }
             Content::Text(text) => {
                 if sending.is_answer || !self.run_command(sending, role, text) {
                     self.take_text(sending, text)?;

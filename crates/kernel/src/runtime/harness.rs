@@ -14,7 +14,6 @@ use crate::{
     decide::{self, Command, Rejection, Sending},
     ports::{Admission, Listing, Page, Query},
     prompt,
-    request::check_id,
     setup::Setup,
 };
 
@@ -149,9 +148,8 @@ impl Harness {
     }
 
     async fn deliver(&self, incoming: Incoming, follow: Follow) -> Result<Opened, Refusal> {
+        incoming.check()?;
         let (sender, id) = (incoming.caller.id.clone(), incoming.id.clone());
-        check_id(id.as_str())?;
-        incoming.context.iter().try_for_each(|context| check_id(context.as_str()))?;
         let task = match self.accept(incoming, follow).await {
             Ok(opened) => return Ok(opened),
             Err(Rejection::Duplicate(task)) => task,

@@ -9,6 +9,7 @@ use std::{
     sync::Arc,
 };
 
+use a2ui::Action;
 use kernel::{
     Caller, Content, Entry, Harness, Incoming, MessageId, Proposal, Question, Refusal, Snapshot,
     TaskId, Wait, Watch, clip,
@@ -80,24 +81,15 @@ pub(super) fn client_id<'a>(id: &'a MessageId, thread: &str) -> &'a str {
 }
 
 /// Refuses now what the task would refuse only after the verdicts before it had run a write.
-fn check_follower(task: &Snapshot, id: &str, content: &Content) -> Result<(), Refusal> {
-    kernel::check_id(id)?;
-    match content {
-        Content::Text(text) if text.trim().is_empty() => {
-            Err(Refusal::Invalid("the message is empty".into()))
-        }
-        Content::Action(action, _) => {
-            let card = task.entries.iter().find_map(|entry| match entry {
-                Entry::Card(card) if card.id() == action.surface_id => Some(card),
-                _ => None,
-            });
-            let card = card.ok_or_else(|| {
-                Refusal::Invalid("an action beside a resume must be on a recent card".into())
-            })?;
-            card.check_action(action).map_err(|invalid| Refusal::Invalid(invalid.to_string()))
-        }
-        _ => Ok(()),
-    }
+fn check_press(task: &Snapshot, action: &Action) -> Result<(), Refusal> {
+    let card = task.entries.iter().find_map(|entry| match entry {
+        Entry::Card(card) if card.id() == action.surface_id => Some(card),
+        _ => None,
+    });
+    let card = card.ok_or_else(|| {
+        Refusal::Invalid("an action beside a resume must be on a recent card".into())
+    })?;
+    card.check_action(action).map_err(|invalid| Refusal::Invalid(invalid.to_string()))
 }
 
 struct Opening<'a> {
@@ -127,13 +119,17 @@ impl Opening<'_> {
             if !is_replay && !interrupts::pending(task).all(is_answered) {
                 return Err(Refused::Unanswered(interrupts::open(task, &caller.id)));
             }
-            if let Some((id, content)) = said.as_ref().filter(|_| !answers.verdicts.is_empty()) {
-                check_follower(task, id, content)?;
+            if let Some((_, Content::Action(action, _))) = &said
+                && !answers.verdicts.is_empty()
+            {
+                check_press(task, action)?;
             }
             resumed.extend(task.proposals.iter().filter(|it| is_answered(it)).cloned());
         }
 
-        let mut messages = self.messages(open, answers, said).into_iter().peekable();
+        let messages = self.messages(open, answers, said);
+        messages.iter().try_for_each(Incoming::check)?;
+        let mut messages = messages.into_iter().peekable();
         let mut task = open.map(|task| task.id);
         while let Some(incoming) = messages.next() {
             let (now, watch) =
