@@ -146,7 +146,9 @@ fn signing_key(published: serde_json::Value) -> Option<(Option<String>, Decoding
 async fn read<T: DeserializeOwned>(url: &str) -> Result<T, String> {
     let url = safe_url(url)?;
     let download = async {
-        let http = outbound::client_for(&url).timeout(TIMEOUT).build()?;
+        // Building it reads the system's certificates, which no request should wait behind.
+        let http = outbound::client_for(&url).timeout(TIMEOUT);
+        let http = tokio::task::spawn_blocking(|| http.build()).await??;
         let response = http.get(url.clone()).send().await?;
         anyhow::ensure!(response.status().is_success(), "it answered {}", response.status());
         let body = outbound::body(response, MAX_BYTES).await?;
