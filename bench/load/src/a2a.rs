@@ -2,10 +2,7 @@
 //!
 //! Events are searched and not parsed, so that the client is never the bottleneck.
 
-use std::sync::{
-    LazyLock,
-    atomic::{AtomicU64, Ordering},
-};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail, ensure};
 use bytes::BytesMut;
@@ -83,9 +80,9 @@ impl Task {
     }
 }
 
+/// As long and as random as a real client's UUID. Ids in sequence would flatter a store's index.
 pub fn fresh_id() -> String {
-    static NEXT: AtomicU64 = AtomicU64::new(0);
-    format!("bench-{}", NEXT.fetch_add(1, Ordering::Relaxed))
+    format!("{:036x}", fastrand::u128(..))
 }
 
 /// The parameters of a send. `part` is JSON; with no `task` the message starts one.
