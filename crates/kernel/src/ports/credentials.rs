@@ -18,8 +18,8 @@ pub trait Credentials: Send + Sync {
     /// An expired credential is found too.
     async fn find_credential(&self, hash: [u8; 32]) -> Result<Option<Credential>, StoreError>;
 
-    /// Oldest first.
-    async fn credentials(&self) -> Result<Vec<Credential>, StoreError>;
+    /// One participant's, or everybody's. Oldest first.
+    async fn credentials(&self, of: Option<&ParticipantId>) -> Result<Vec<Credential>, StoreError>;
 
     /// Says whether there was one with this id.
     async fn revoke_credential(&self, id: &str) -> Result<bool, StoreError>;

@@ -207,8 +207,9 @@ impl Credentials for MemoryStore {
         Ok(self.data.lock().credentials.get(&hash).cloned())
     }
 
-    async fn credentials(&self) -> Result<Vec<Credential>, StoreError> {
+    async fn credentials(&self, of: Option<&ParticipantId>) -> Result<Vec<Credential>, StoreError> {
         let mut all: Vec<_> = self.data.lock().credentials.values().cloned().collect();
+        all.retain(|it| of.is_none_or(|of| *of == it.participant));
         all.sort_by(|a, b| (a.created, &a.id).cmp(&(b.created, &b.id)));
         Ok(all)
     }

@@ -6,7 +6,7 @@ use futures::{StreamExt, stream::FuturesUnordered};
 use jiff::Timestamp;
 use kernel::{
     Clock,
-    ports::{Credential, Credentials, Store, StoreError, Webhook, Webhooks},
+    ports::{Credentials, Store, StoreError, Webhook, Webhooks},
     records,
 };
 use protocol::StreamResponse;
@@ -89,7 +89,7 @@ impl Courier {
                     self.webhooks.settle_webhook(webhook, end).await?;
                 }
                 if let Err(fault) = self.post(webhook, event, &format!("{version}-{at}")).await {
-                    return self.retry_later(webhook, &*fault).await;
+                    return self.retry_later(webhook, outbound::root_cause(&*fault)).await;
                 }
             }
             (webhook.delivered, webhook.failures) = (version, 0);
@@ -108,11 +108,8 @@ impl Courier {
 
     async fn is_locked_out(&self, webhook: &Webhook) -> Result<bool, StoreError> {
         let Some(tokens) = &self.tokens else { return Ok(false) };
-        let now = (self.clock)();
-        let admits = |it: &Credential| {
-            it.participant == webhook.owner && it.expires.is_none_or(|at| at > now)
-        };
-        Ok(!tokens.credentials().await?.iter().any(admits))
+        let (theirs, now) = (tokens.credentials(Some(&webhook.owner)).await?, (self.clock)());
+        Ok(theirs.iter().all(|it| it.expires.is_some_and(|at| at <= now)))
     }
 
     async fn post(
@@ -132,13 +129,7 @@ impl Courier {
         if status.is_success() { Ok(()) } else { Err(format!("it answered {status}").into()) }
     }
 
-    async fn retry_later(
-        &self,
-        webhook: &mut Webhook,
-        fault: &(dyn Error + Send + Sync + 'static),
-    ) -> Result<(), StoreError> {
-        let causes = std::iter::successors(Some(fault as &dyn Error), |&it| it.source());
-        let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+    async fn retry_later(&self, webhook: &mut Webhook, cause: String) -> Result<(), StoreError> {
         let pause = Duration::from_secs(2_u64.saturating_pow(webhook.failures)).min(LONGEST_PAUSE);
         webhook.failures += 1;
         let Webhook { task, owner, id, failures, .. } = &*webhook;

@@ -87,6 +87,7 @@ CREATE TABLE credentials (
     created bigint NOT NULL,
     expires bigint
 );
+CREATE INDEX credentials_by_participant ON credentials (participant);
 
 CREATE TABLE webhooks (
     task uuid NOT NULL,

@@ -63,6 +63,7 @@ CREATE TABLE credentials (
     created INTEGER NOT NULL,
     expires INTEGER
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX credentials_by_participant ON credentials (participant);
 
 CREATE TABLE webhooks (
     task BLOB NOT NULL,

@@ -1,7 +1,10 @@
 //! Issued tokens. Every look-up asks the database, so a revocation counts on all nodes at once.
 
 use async_trait::async_trait;
-use kernel::ports::{Credential, Credentials, StoreError};
+use kernel::{
+    ParticipantId,
+    ports::{Credential, Credentials, StoreError},
+};
 use tokio_postgres::Row;
 
 use super::{Postgres, pool::Failure, text, timestamp};
@@ -31,8 +34,10 @@ impl Credentials for Postgres {
         self.pool.first(sql, &[&hash.as_slice()], credential).await
     }
 
-    async fn credentials(&self) -> Result<Vec<Credential>, StoreError> {
-        let rows = self.pool.query("SELECT * FROM credentials ORDER BY created, id", &[]).await?;
+    async fn credentials(&self, of: Option<&ParticipantId>) -> Result<Vec<Credential>, StoreError> {
+        let theirs = if of.is_some() { "participant = $1" } else { "$1::bytea IS NULL" };
+        let sql = format!("SELECT * FROM credentials WHERE {theirs} ORDER BY created, id");
+        let rows = self.pool.query(&sql, &[&of.map(|id| id.as_str().as_bytes())]).await?;
         Ok(rows.iter().map(credential).collect::<Result<_, _>>()?)
     }
 

@@ -1,7 +1,10 @@
 //! Issued tokens. Every look-up reads the file, so a revocation by another process counts at once.
 
 use async_trait::async_trait;
-use kernel::ports::{Credential, Credentials, StoreError};
+use kernel::{
+    ParticipantId,
+    ports::{Credential, Credentials, StoreError},
+};
 use rusqlite::{OptionalExtension, Row, params, types::FromSqlError};
 
 use super::{Sqlite, reads::timestamp};
@@ -33,12 +36,12 @@ impl Credentials for Sqlite {
         })
     }
 
-    async fn credentials(&self) -> Result<Vec<Credential>, StoreError> {
-        self.read(|sql| {
-            let mut statement = sql.prepare("SELECT * FROM credentials ORDER BY created, id")?;
-            statement.query_map([], credential)?.collect()
-        })
-        .await
+    async fn credentials(&self, of: Option<&ParticipantId>) -> Result<Vec<Credential>, StoreError> {
+        let theirs = if of.is_some() { "participant = ?" } else { "? ISNULL" };
+        let query = format!("SELECT * FROM credentials WHERE {theirs} ORDER BY created, id");
+        let of = of.map(ToString::to_string);
+        self.read(move |sql| sql.prepare_cached(&query)?.query_map([of], credential)?.collect())
+            .await
     }
 
     async fn revoke_credential(&self, id: &str) -> Result<bool, StoreError> {

@@ -65,9 +65,9 @@ pub(super) async fn run(config: &Config, command: &Command) -> Result<ExitCode> 
                 remark("It counts only while auth.mode is \"token\".");
             }
         }
-        Command::List { json } => list(&store.credentials().await?, *json)?,
+        Command::List { json } => list(&store.credentials(None).await?, *json)?,
         Command::Revoke { ids, participant } => {
-            let mut chosen = store.credentials().await?;
+            let mut chosen = store.credentials(None).await?;
             // What was typed may be a token in place of its id, so it is not repeated.
             ensure!(
                 ids.iter().all(|id| chosen.iter().any(|token| token.id == *id)),

@@ -24,7 +24,10 @@ async fn a_credential_is_found_until_it_is_revoked(a: &Handle, b: &Handle) {
     a.add_credential([1; 32], newer.clone()).await.unwrap();
     a.add_credential([2; 32], older.clone()).await.unwrap();
 
-    assert_eq!(b.credentials().await, Ok(vec![older.clone(), newer.clone()]));
+    let both = Ok(vec![older.clone(), newer.clone()]);
+    assert_eq!(b.credentials(None).await, both);
+    assert_eq!(b.credentials(Some(&"zoë".into())).await, both);
+    assert_eq!(b.credentials(Some(&"zoe".into())).await, Ok(Vec::new()));
     assert_eq!(b.find_credential([1; 32]).await, Ok(Some(newer)));
     assert_eq!(a.revoke_credential("a").await, Ok(true));
     assert_eq!(a.revoke_credential("a").await, Ok(false));
