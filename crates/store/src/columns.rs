@@ -1,7 +1,10 @@
 //! How the kernel's values are written in columns. These numbers are stored, so they never change.
 
 use jiff::civil::Date;
-use kernel::{Kind, State};
+use kernel::{
+    Kind, State,
+    ports::{Commit, StoreError},
+};
 
 pub(crate) fn state_code(state: State) -> i16 {
     match state {
@@ -32,6 +35,11 @@ pub(crate) fn kind_code(kind: Kind) -> i16 {
 
 pub(crate) fn kind_of(code: i16) -> Option<Kind> {
     [Kind::Human, Kind::Agent].into_iter().find(|kind| kind_code(*kind) == code)
+}
+
+pub(crate) fn details_json(commit: &Commit) -> Result<Option<String>, StoreError> {
+    let json = commit.listing.as_ref().map(|listing| serde_json::to_string(&listing.details));
+    json.transpose().map_err(|error| StoreError(error.to_string()))
 }
 
 /// A provider's count is capped, so that no day's sum of them overflows.

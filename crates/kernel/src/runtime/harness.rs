@@ -250,7 +250,8 @@ impl Harness {
         };
         let (context, inherited) = match &incoming.context {
             Some(context) => {
-                (context.clone(), self.inheritance(&incoming.caller.id, context).await?)
+                // Boxed, as it would more than double what every message's future holds.
+                (context.clone(), Box::pin(self.inheritance(&incoming.caller.id, context)).await?)
             }
             None => (uuid::Uuid::now_v7().to_string().into(), None),
         };

@@ -14,7 +14,7 @@ use tokio::sync::{Notify, mpsc, oneshot};
 use uuid::Uuid;
 
 use super::pool::{Failure, Pool};
-use crate::columns::{day_code, state_code, token_count};
+use crate::columns::{day_code, details_json, state_code, token_count};
 
 const MAX_GROUP: usize = 512;
 const MAX_GROUP_BYTES: usize = 8 << 20;
@@ -166,7 +166,6 @@ impl Entry {
     fn of(commit: Commit) -> Result<Self, StoreError> {
         let Commit { listing, message, spend, .. } = &commit;
         let (listing, message, spend) = (listing.as_ref(), message.as_ref(), spend.as_ref());
-        let details = listing.map(|it| serde_json::to_vec(&it.details)).transpose();
         Ok(Self {
             task: commit.task.0,
             version: commit.version.cast_signed(),
@@ -175,7 +174,7 @@ impl Entry {
             context: listing.map(|it| it.context.as_str().into()),
             state: listing.map(|it| state_code(it.state)),
             updated: listing.map(|it| it.updated.as_microsecond()),
-            details: details.map_err(|error| StoreError(error.to_string()))?,
+            details: details_json(&commit)?.map(String::into_bytes),
             participants: listing.map(|it| super::participants(&it.details)),
             sender: message.map(|(sender, _)| sender.as_str().into()),
             message: message.map(|(_, id)| id.as_str().into()),

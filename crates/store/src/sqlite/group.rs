@@ -36,8 +36,12 @@ impl<'a> Group<'a> {
         Self { sql, failure: None, wakes_webhooks: false, counts, spends }
     }
 
-    /// A commit that is refused has written nothing.
-    pub(super) fn append(&mut self, commit: &Commit) -> rusqlite::Result<Result<(), AppendError>> {
+    /// `details` is the JSON of its listing's. A commit that is refused has written nothing.
+    pub(super) fn append(
+        &mut self,
+        commit: &Commit,
+        details: Option<&str>,
+    ) -> rusqlite::Result<Result<(), AppendError>> {
         let (id, version) = (commit.task.0.as_bytes(), commit.version.cast_signed());
         let stored = self.stored(commit.task)?;
         let message = commit.message.as_ref();
@@ -61,8 +65,6 @@ impl<'a> Group<'a> {
         let batch = self.sql.last_insert_rowid();
         let wake_at = commit.wake_at.map(|at| at.as_microsecond());
         let listing = commit.listing.as_ref();
-        let details = listing.map(|it| serde_json::to_string(&it.details)).transpose();
-        let details = details.map_err(|it| rusqlite::Error::ToSqlConversionFailure(it.into()))?;
         let state = listing.map(|it| state_code(it.state));
         let updated = listing.map(|it| it.updated.as_microsecond());
         let context = listing.map(|it| it.context.as_str());

@@ -25,12 +25,12 @@ use kernel::{
 use parking_lot::Mutex;
 use rusqlite::Connection;
 
-use self::writer::Writer;
 pub use self::{
     backup::{BackupError, back_up},
     open::ServerLock,
 };
-use crate::OpenError;
+use self::{group::Group, writer::Writer};
+use crate::{OpenError, columns::details_json};
 
 const IDLE_READERS: usize = 4;
 
@@ -91,7 +91,12 @@ impl Readers {
 #[async_trait]
 impl Store for Sqlite {
     async fn append(&self, commit: Commit) -> Result<(), AppendError> {
-        self.writer.write(move |group| group.append(&commit)).await?
+        // The writer's thread is the limit, so it neither writes this JSON nor frees the commit.
+        let details = details_json(&commit)?;
+        let append = move |group: &mut Group| {
+            Ok((group.append(&commit, details.as_deref())?, commit, details))
+        };
+        self.writer.write(append).await?.0
     }
 
     async fn load(&self, task: TaskId, from: LoadFrom) -> Result<Log, StoreError> {
