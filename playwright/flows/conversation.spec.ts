@@ -1,8 +1,8 @@
 // Conversations with the real binary.
 
-import { button as buttonParts, part, surface, text } from "../../renderers/web/src/fixture/wire";
+import { buttonParts, part, surface, text } from "../../renderers/web/src/fixture/wire";
 import { latch } from "../support/model";
-import { button, expect, expectAccessible, say, test, transcript } from "../support/test";
+import { button, expect, expectAccessible, many, say, test, transcript } from "../support/test";
 
 const BOOKING = surface(
   "booking",
@@ -113,10 +113,7 @@ test("a table of 10,000 rows arrives whole, sorts, and survives a reload", async
   harness,
   model,
 }) => {
-  const rows = Array.from({ length: 10_000 }, (_, n) => ({
-    name: `Order ${n}`,
-    total: (n * 7919) % 10_007,
-  }));
+  const rows = many(10_000, (n) => ({ name: `Order ${n}`, total: (n * 7919) % 10_007 }));
   model.willCall("show", { view: "table", data: rows }).willSay("There they are.");
   await harness.start();
   await page.goto(harness.page);

@@ -1,12 +1,6 @@
 // What a card or a reply from anybody's server can and cannot do to the page.
 
-import {
-  button as buttonParts,
-  notice,
-  part,
-  surface,
-  text,
-} from "../../renderers/web/src/fixture/wire";
+import { buttonParts, notice, part, surface, text } from "../../renderers/web/src/fixture/wire";
 import { button, expect, say, test, transcript } from "../support/test";
 
 const column = (children: string[]) => part("root", "Column", { children });

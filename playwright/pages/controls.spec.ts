@@ -1,6 +1,6 @@
 // Where the stock views go wrong, and ours must not.
 
-import { button as buttonParts, notice, part, surface } from "../../renderers/web/src/fixture/wire";
+import { buttonParts, notice, part, surface } from "../../renderers/web/src/fixture/wire";
 import { button, expect, test } from "../support/test";
 
 test.use({ timezoneId: "America/New_York", permissions: ["clipboard-read", "clipboard-write"] });

@@ -1,7 +1,7 @@
 // What is too long to draw at once is all still there, and still works.
 
 import {
-  button as buttonParts,
+  buttonParts,
   notice,
   part,
   reply,
@@ -9,11 +9,8 @@ import {
   surface,
   text,
 } from "../../renderers/web/src/fixture/wire";
-import { RICH_CATALOG } from "../../renderers/web/src/model/names";
-import { button, expect, expectAccessible, test, transcript } from "../support/test";
-
-const many = <T>(length: number, make: (n: number) => T) =>
-  Array.from({ length }, (_, n) => make(n));
+import { A2UI, RICH_CATALOG } from "../../renderers/web/src/model/names";
+import { button, expect, expectAccessible, many, test, transcript } from "../support/test";
 
 const guests = (id: string, count: number) =>
   surface(
@@ -57,6 +54,36 @@ test("a list that grows long gets pages, and an action carries what was typed on
   stub.draw(guests("s", 2));
   await expect(transcript(page).getByRole("listitem")).toHaveText([/Guest 0/, /Guest 1/]);
   expect(stub.sent("error")).toEqual([]);
+});
+
+test("a list that grows into pages keeps what was on show, and the typing goes on", async ({
+  page,
+  stub,
+}) => {
+  stub.state = "WORKING";
+  const grow = (count: number) => {
+    const writes = many(count - 160, (n) => ({
+      version: "v0.9",
+      updateDataModel: { surfaceId: "s", path: `/guests/${160 + n}`, value: { name: "New" } },
+    }));
+    stub.draw({ artifactId: "ui-s", parts: [{ mediaType: A2UI, data: writes }] }, true);
+  };
+  stub.items = [guests("s", 160)];
+  await page.goto(stub.page);
+  const field = page.getByLabel("Guest 120");
+  await expect(button(page, "Go")).toBeInViewport();
+  await field.click();
+  await page.keyboard.type("Veg");
+  const before = await field.boundingBox();
+  grow(200);
+  await expect(transcript(page)).toContainText("1–160 of 200");
+  await page.keyboard.type("an");
+  await expect(field).toHaveValue("Vegan");
+  expect(await field.boundingBox()).toEqual(before);
+
+  await button(page, "Next page").click();
+  grow(400);
+  await expect(transcript(page)).toContainText("161–320 of 400");
 });
 
 test("thousands of components arrive whole, and each nested list turns by itself", async ({
@@ -121,6 +148,39 @@ test("a column of numbers lines up its decimals", async ({ page, stub }) => {
   await expect(page.getByRole("cell")).toHaveText(
     ["12.50", "12.75", "3.00"].flatMap((price) => [price, "1,000"]),
   );
+});
+
+test("a table's long page turns to its start, and leaves no cell open", async ({ page, stub }) => {
+  const rows = many(100, (n) => ({ note: `Note ${n} ${"of words ".repeat(40)}` }));
+  const table = { rows: { path: "/rows" }, columns: [{ key: "note" }], pageSize: 50 };
+  stub.items = [surface("s", [part("root", "DataTable", table)], { rows }, RICH_CATALOG)];
+  await page.goto(stub.page);
+  await button(page, "Show all").last().click();
+  await button(page, "Next page").click();
+  await expect(page.getByText("Note 50 ")).toBeInViewport();
+  await expect(button(page, "Show all")).toHaveCount(50);
+});
+
+test("a long reply is spaced as a short one is", async ({ page, stub }) => {
+  const blocks = ["# Title", "### Part", "---", "> Quote", "- Item", "Words"];
+  const cut = (length: number) =>
+    blocks.map((block) => `${"i".repeat(length)}\n\n${block}\n\n`).join("") +
+    many(101, () => "- Item").join("\n");
+  await page.setViewportSize({ width: 1280, height: 12_000 });
+  async function gapsOf(length: number) {
+    stub.items = [reply("r", cut(length))];
+    await page.goto(stub.page);
+    await expect(transcript(page).getByRole("listitem")).toHaveCount(102);
+    await expect(page.getByText("Title")).toBeInViewport();
+    return page.locator(".piece :is(p, h3, h5, hr, li)").evaluateAll((all) => {
+      const boxes = all.map((block) => block.getBoundingClientRect());
+      return boxes.slice(1).map(({ top }, i) => Math.round(top - boxes[i].bottom));
+    });
+  }
+  const short = await gapsOf(1);
+  expect(short.at(-1)).toBe(short.at(-2));
+  // At these lengths a piece ends after each block, and before it.
+  for (const length of [5879, 6000]) expect(await gapsOf(length)).toEqual(short);
 });
 
 test("long text and code are selected exactly, and a long reply opens at its end", async ({

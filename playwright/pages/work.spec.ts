@@ -1,7 +1,7 @@
 // The page keeps a person's work through drops, refusals and reloads.
 
 import {
-  button as buttonParts,
+  buttonParts,
   notice,
   part,
   reply,
@@ -9,7 +9,7 @@ import {
   text,
 } from "../../renderers/web/src/fixture/wire";
 import { latch } from "../support/model";
-import { button, composer, expect, say, test, transcript } from "../support/test";
+import { button, composer, expect, many, say, test, transcript } from "../support/test";
 
 const FORM = surface(
   "form",
@@ -181,7 +181,7 @@ test("earlier entries load on request, and the reader keeps their place", async 
   page,
   stub,
 }) => {
-  stub.items = Array.from({ length: 180 }, (_, i) => notice(`m${i}`, `Entry ${i}.`));
+  stub.items = many(180, (i) => notice(`m${i}`, `Entry ${i}.`));
   stub.snapshotSize = 50;
   await page.goto(stub.page);
   await expect(page.getByText("Entry 179.")).toBeInViewport();

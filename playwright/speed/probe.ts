@@ -6,7 +6,7 @@ import { gzipSync } from "node:zlib";
 import type { Page } from "@playwright/test";
 import {
   answer,
-  button as buttonParts,
+  buttonParts,
   part,
   reply,
   said,
@@ -15,7 +15,7 @@ import {
 import { RICH_CATALOG } from "../../renderers/web/src/model/names";
 import { buildStockClient } from "../support/build";
 import type { Stub } from "../support/stub";
-import { button, expect, test } from "../support/test";
+import { button, composer, expect, many, test, transcript } from "../support/test";
 
 const TOKENS = 200;
 const TOKEN_GAP_MS = 20;
@@ -31,7 +31,7 @@ const kilobytes = (files: Buffer[]) =>
   rounded(files.reduce((sum, file) => sum + gzipSync(file).length, 0) / 1000);
 
 const history = (entries: number) =>
-  Array.from({ length: entries / 2 }, (_, i) => [
+  many(entries / 2, (i) => [
     said(`m${i}`, `Question ${i}?`),
     ...answer(`r${i}`, `Answer **${i}**, in a line.`),
   ]).flat();
@@ -46,10 +46,7 @@ const table = (rows: number) =>
       }),
     ],
     {
-      rows: Array.from({ length: rows }, (_, n) => ({
-        name: `Order ${(n * 7919) % rows}`,
-        total: n,
-      })),
+      rows: many(rows, (n) => ({ name: `Order ${(n * 7919) % rows}`, total: n })),
     },
     RICH_CATALOG,
   );
@@ -64,7 +61,7 @@ const list = (nodes: number) =>
       ...[..."abcd"].map((path) => part(path, "Text", { text: { path } })),
     ],
     {
-      rows: Array.from({ length: nodes / 5 - 1 }, (_, n) => ({
+      rows: many(nodes / 5 - 1, (n) => ({
         a: `Order ${n}`,
         b: n,
         c: "Oak",
@@ -73,8 +70,7 @@ const list = (nodes: number) =>
     },
   );
 
-const prose = (tokens: number) =>
-  Array.from({ length: tokens }, (_, i) => WORDS[i % WORDS.length]).join("");
+const prose = (tokens: number) => many(tokens, (i) => WORDS[i % WORDS.length]).join("");
 
 async function open(page: Page, stub: Stub, items: Stub["items"]) {
   stub.items = items;
@@ -182,6 +178,25 @@ for (const [what, items] of Object.entries({
     await expect(page.locator("[data-view=placeholder]")).toHaveCount(0);
   });
 }
+
+test("a large result", async ({ page, harness, model }) => {
+  const row = (n: number) => many(24, (i) => [`field ${i}`, `Order ${n} of the shop, no. ${i}`]);
+  const path = harness.path("files/orders.json");
+  model.willCall("files__read_text_file", { path });
+  model.willCall("show", { view: "table", source: "r1" }).willSay("The end");
+  await harness.start({ tools: true });
+  harness.write(
+    "files/orders.json",
+    JSON.stringify(many(10_000, (n) => Object.fromEntries(row(n)))),
+  );
+  await page.goto(harness.page);
+  await composer(page).fill("Show the orders.");
+  await longest(page, "a tool result of 10 MB arrives as a table", async () => {
+    await page.keyboard.press("Enter");
+    await lastLine(page, "The end");
+  });
+  await expect(transcript(page)).toContainText(/1–10 of \d,\d{3}/);
+});
 
 test("a frame, by the length of the reply", async ({ page, stub }) => {
   stub.state = "WORKING";

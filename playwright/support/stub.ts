@@ -12,6 +12,8 @@ const POLICY = /CONTENT_SECURITY_POLICY: &str = "([^"]+)"/
   .exec(readFileSync(`${ROOT}crates/web-assets/src/lib.rs`, "utf8"))?.[1]
   .replace(/\\\n\s*/g, "");
 
+type Stream = { id: number; response: Response };
+
 export class Stub {
   url = "";
   state = "INPUT_REQUIRED";
@@ -25,7 +27,7 @@ export class Stub {
   readonly calls: Request[] = [];
   /** Answers a call in the stub's place, and returns whether it did. */
   intercept: (request: Request, response: Response) => unknown = () => false;
-  readonly #streams = new Set<{ id: number; response: Response }>();
+  readonly #streams = new Set<Stream>();
   stop = () => {};
 
   async start() {
@@ -69,19 +71,19 @@ export class Stub {
     return this.messages.flatMap(({ parts }) => parts[0].data?.[0]?.[kind] ?? []);
   }
 
-  push(result: object) {
-    for (const { id, response } of this.#streams) {
+  #push(result: object, streams: Iterable<Stream> = this.#streams) {
+    for (const { id, response } of streams) {
       response.write(`data: ${JSON.stringify({ jsonrpc: "2.0", id, result })}\n\n`);
     }
   }
 
   draw(artifact: Item, append = false) {
-    this.push({ artifactUpdate: { taskId: "t1", artifact, append } });
+    this.#push({ artifactUpdate: { taskId: "t1", artifact, append } });
   }
 
   become(state: string) {
     this.state = state;
-    this.push({ statusUpdate: { taskId: "t1", status: { state: `TASK_STATE_${state}` } } });
+    this.#push({ statusUpdate: { taskId: "t1", status: { state: `TASK_STATE_${state}` } } });
   }
 
   endStreams() {
@@ -95,10 +97,9 @@ export class Stub {
     if (method === "GetTask") return answer(this.#task(this.items));
     if (method === "SendMessage") return answer({ task: this.#task([]) });
     if (params.message) this.items.push(params.message);
-    const result = { task: this.#task(this.items.slice(-this.snapshotSize)) };
     response.writeHead(200, { "content-type": "text/event-stream" });
-    response.write(`data: ${JSON.stringify({ jsonrpc: "2.0", id, result })}\n\n`);
     const stream = { id, response };
+    this.#push({ task: this.#task(this.items.slice(-this.snapshotSize)) }, [stream]);
     this.#streams.add(stream);
     response.on("close", () => this.#streams.delete(stream));
   }

@@ -11,17 +11,8 @@ export class Terminal {
 
   async open(task: string) {
     this.close();
-    const command = [
-      BINARY,
-      "tui",
-      "--url",
-      this.harness.url,
-      "--participant",
-      "alice",
-      "--task",
-      task,
-    ];
-    this.#tmux("new-session", "-d", "-x", "160", "-y", "60", ...command);
+    const options = ["--url", this.harness.url, "--participant", "alice", "--task", task];
+    this.#tmux("new-session", "-d", "-x", "160", "-y", "60", BINARY, "tui", ...options);
     this.#isRunning = true;
     await this.shows("Enter to send as alice");
   }

@@ -56,6 +56,9 @@ export const test = base.extend<Fixtures>({
   },
 });
 
+export const many = <T>(length: number, make: (n: number) => T) =>
+  Array.from({ length }, (_, n) => make(n));
+
 export const composer = (page: Page) => page.getByLabel("Message", { exact: true });
 export const transcript = (page: Page) => page.getByRole("log");
 export const button = (scope: Page | Locator, name: string) =>

@@ -85,11 +85,23 @@ test("a forbidden data path is dropped, and the rest of its batch goes on", () =
   expect({}).not.toHaveProperty("polluted");
 });
 
-test("rows that arrive one by one all reach the table", () => {
-  const replay = draw("s", [part("root", "Text", { text: { path: "/rows" } })], { rows: [] });
-  const rows = Array.from({ length: 2000 }, (_, n) => ({ n }));
+test("rows that arrive one by one all reach the table, and what was typed in it stays", () => {
+  const field = part("field", "TextField", { label: "Note", value: { path: "/rows/0/note" } });
+  const replay = draw("s", [part("root", "Text", { text: { path: "/rows" } }), field], {
+    rows: [{}],
+  });
+  replay.input({ ...ROOT, component: "field" }, "Typed");
+  const rows = Array.from({ length: 2000 }, (_, n) => ({ n: n + 1 }));
   replay.event(writes("s", ...rows.map((row): [string, unknown] => [`/rows/${row.n}`, row])));
-  expect(replay.value(ROOT, "text")).toEqual(rows);
+  expect(replay.value(ROOT, "text")).toEqual([{ note: "Typed" }, ...rows]);
+});
+
+test("typing changes the processor's copy of the data, and never the folded surface", () => {
+  const field = part("root", "TextField", { label: "Name", value: { path: "/rows/0/to/name" } });
+  const replay = draw("s", [field], { rows: [{ to: { name: "Ada" } }] });
+  replay.input(ROOT, "Typed");
+  expect(replay.value(ROOT, "value")).toBe("Typed");
+  expect(replay.view.entries[0].surface.data).toEqual({ rows: [{ to: { name: "Ada" } }] });
 });
 
 test("a template that names itself comes to an end", () => {

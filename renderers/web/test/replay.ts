@@ -8,7 +8,7 @@ import { type JsonObject, textOf, valueAt } from "@/model/json";
 import { A2UI } from "@/model/names";
 import { type Entry, NO_TASK } from "@/model/view";
 
-export interface Place {
+interface Place {
   surface: string;
   component: string;
   scope?: string;

@@ -2,7 +2,7 @@
 
 import { expect, test } from "vitest";
 import { chartOf, summaryOf } from "@/cards/rich/chart-data";
-import { decimalsOf, formatValue } from "@/cards/rich/format";
+import { decimalsOf, writerOf } from "@/cards/rich/format";
 import { sortedPlaces } from "@/cards/rich/rows";
 
 test("numbers sort by size and text naturally, with empty cells last and ties in order", () => {
@@ -26,7 +26,7 @@ test.each([
   [null, "number", ""],
   [{ a: 1 }, undefined, '{"a":1}'],
 ] as const)("%j as %s is %j", (value, format, written) => {
-  expect(formatValue(value, { format })).toBe(written);
+  expect(writerOf({ format })(value)).toBe(written);
 });
 
 test.each([

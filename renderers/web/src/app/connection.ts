@@ -4,7 +4,7 @@ import { useEffect, useState } from "react";
 import { backoff, pause } from "@/client/backoff";
 import { Failure, failureOf } from "@/client/failure";
 import { Harness } from "@/client/harness";
-import { MEDIA_TYPES } from "@/conversation/contents";
+import { MEDIA_TYPES as mediaTypes } from "@/conversation/contents";
 import { perTab } from "@/lib/storage";
 import { baseUrlOf } from "./route";
 
@@ -40,14 +40,7 @@ export function useConnection(
     const report = (outcome: Attempt) => signal.aborted || setAttempt({ ...outcome, key });
     const onUnauthorized = (failure: Failure) => report({ failure });
     async function connect(server: string) {
-      const options = {
-        server,
-        participant,
-        token,
-        fetch,
-        onUnauthorized,
-        mediaTypes: MEDIA_TYPES,
-      };
+      const options = { server, participant, token, fetch, onUnauthorized, mediaTypes };
       for (let failures = 1; !signal.aborted; failures++) {
         const outcome = await Harness.connect(options, signal).catch(failureOf);
         if (outcome instanceof Harness) return report({ harness: outcome });

@@ -18,7 +18,7 @@ export function Gate({ connection }: { connection: Connection }) {
           <Spinner className="size-4" /> Connecting…
         </p>
       ) : failure.kind === "unauthorized" ? (
-        <TokenForm connection={connection} />
+        <TokenForm {...connection} />
       ) : (
         <Notice icon={UnplugIcon} title="No harness here">
           <p role="alert">
@@ -52,11 +52,7 @@ export function Gate({ connection }: { connection: Connection }) {
   );
 }
 
-function TokenForm({
-  connection: { server, hasToken, setToken, failure },
-}: {
-  connection: Connection;
-}) {
+function TokenForm({ server, hasToken, setToken, failure }: Connection) {
   const id = useId();
   const [text, setText] = useState("");
   const token = text.trim().replace(/^Bearer\s+/i, "");

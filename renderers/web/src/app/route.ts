@@ -4,8 +4,7 @@ import { remembered } from "@/lib/storage";
 import { Store } from "@/lib/store";
 import { webUrl } from "@/lib/urls";
 
-type Key = "server" | "task" | "participant" | "fixture";
-type Change = Partial<Record<Key, string | undefined>>;
+type Change = Partial<Record<"server" | "task" | "participant" | "fixture", string>>;
 
 export interface Route extends Change {
   /** Counts navigations. Naming the task that a first message made is not one. */
@@ -58,13 +57,6 @@ function show(visit: number) {
 }
 
 function read(visit: number): Route {
-  const query = new URLSearchParams(location.search);
-  const get = (key: Key) => query.get(key) || undefined;
-  return {
-    visit,
-    server: get("server"),
-    task: get("task"),
-    participant: get("participant"),
-    fixture: get("fixture"),
-  };
+  const given = [...new URLSearchParams(location.search)].filter(([, value]) => value);
+  return { ...Object.fromEntries(given), visit };
 }

@@ -1,6 +1,6 @@
 // The open task's name and state, and the two ways to end it.
 
-import { PanelLeftIcon, PanelRightIcon } from "lucide-react";
+import { type LucideIcon, PanelLeftIcon, PanelRightIcon } from "lucide-react";
 import { useEffect } from "react";
 import { StateBadges } from "@/components/state";
 import { Button, buttonVariants } from "@/components/ui/button";
@@ -32,15 +32,7 @@ export function TaskBar({ list, panes }: { list: ColumnState; panes?: ColumnStat
   return (
     <div className="@container shrink-0 border-b">
       <div className="flex min-h-13 flex-wrap items-center gap-x-1.5 gap-y-1.5 p-2">
-        <Button
-          variant="ghost"
-          size="icon"
-          aria-label="Task list"
-          aria-expanded={list.isOpen}
-          onClick={list.toggle}
-        >
-          <PanelLeftIcon />
-        </Button>
+        <Toggle label="Task list" column={list} icon={PanelLeftIcon} />
         <div className="flex min-w-0 flex-1 items-center">
           {parent && (
             <TaskLink
@@ -83,18 +75,23 @@ export function TaskBar({ list, panes }: { list: ColumnState; panes?: ColumnStat
           {ending === "complete" && <Spinner />}
           Complete
         </Button>
-        {panes && (
-          <Button
-            variant="ghost"
-            size="icon"
-            aria-label="Task details"
-            aria-expanded={panes.isOpen}
-            onClick={panes.toggle}
-          >
-            <PanelRightIcon />
-          </Button>
-        )}
+        {panes && <Toggle label="Task details" column={panes} icon={PanelRightIcon} />}
       </div>
     </div>
+  );
+}
+
+function Toggle(props: { label: string; column: ColumnState; icon: LucideIcon }) {
+  const { isOpen, toggle } = props.column;
+  return (
+    <Button
+      variant="ghost"
+      size="icon"
+      aria-label={props.label}
+      aria-expanded={isOpen}
+      onClick={toggle}
+    >
+      <props.icon />
+    </Button>
   );
 }

@@ -2,6 +2,7 @@
 // and it reaches past the column's edges, where every other surface is clipped.
 
 import {
+  type LucideIcon,
   ShieldAlertIcon,
   ShieldCheckIcon,
   ShieldEllipsisIcon,
@@ -15,41 +16,21 @@ import { ShowsWholeValues } from "./context";
 
 const ASKING = "border-seal/70 *:first:bg-seal/15 *:first:text-warning";
 const QUIET = "*:first:bg-muted *:first:text-muted-foreground";
+const DONE = "border-success/35 *:first:bg-success/10 *:first:text-success";
+const FAILED = "border-destructive/35 *:first:bg-destructive/10 *:first:text-destructive";
 
-const LOOKS = new Map([
-  [
-    "pending",
-    {
-      Icon: ShieldAlertIcon,
-      title: "Needs your confirmation",
-      look: `${ASKING} ring-4 ring-seal/10`,
-    },
-  ],
-  ["running", { Icon: ShieldEllipsisIcon, title: "Confirmed, and running", look: ASKING }],
-  [
-    "committed",
-    {
-      Icon: ShieldCheckIcon,
-      title: "Confirmed and done",
-      look: "border-success/35 *:first:bg-success/10 *:first:text-success",
-    },
-  ],
-  [
-    "failed",
-    {
-      Icon: ShieldXIcon,
-      title: "Confirmed, but it failed",
-      look: "border-destructive/35 *:first:bg-destructive/10 *:first:text-destructive",
-    },
-  ],
-  ["unknown", { Icon: ShieldQuestionMarkIcon, title: "Outcome unknown", look: ASKING }],
-  ["dismissed", { Icon: ShieldOffIcon, title: "Not confirmed", look: QUIET }],
-  ["expired", { Icon: ShieldOffIcon, title: "Not confirmed in time", look: QUIET }],
+const LOOKS = new Map<string, [LucideIcon, title: string, look: string]>([
+  ["pending", [ShieldAlertIcon, "Needs your confirmation", `${ASKING} ring-4 ring-seal/10`]],
+  ["running", [ShieldEllipsisIcon, "Confirmed, and running", ASKING]],
+  ["committed", [ShieldCheckIcon, "Confirmed and done", DONE]],
+  ["failed", [ShieldXIcon, "Confirmed, but it failed", FAILED]],
+  ["unknown", [ShieldQuestionMarkIcon, "Outcome unknown", ASKING]],
+  ["dismissed", [ShieldOffIcon, "Not confirmed", QUIET]],
+  ["expired", [ShieldOffIcon, "Not confirmed in time", QUIET]],
 ]);
-const OTHER = { Icon: ShieldEllipsisIcon, title: "Confirmation", look: QUIET };
 
 export function ConfirmationCard({ status, children }: { status: string; children: ReactNode }) {
-  const { Icon, title, look } = LOOKS.get(status) ?? OTHER;
+  const [Icon, title, look] = LOOKS.get(status) ?? [ShieldEllipsisIcon, "Confirmation", QUIET];
   return (
     <section
       aria-label="Confirmation"

@@ -11,7 +11,7 @@ import {
   RegexApi,
 } from "@a2ui/web_core/v0_9";
 import { linkUrl } from "@/lib/urls";
-import { childrenOnPage } from "./paged";
+import { PAGE_FUNCTIONS } from "./paged";
 import { matches } from "./pattern";
 
 let mayOpenUrl = false;
@@ -58,11 +58,6 @@ const formatString = createFunctionImplementation(FormatStringApi, (args, contex
   }
 });
 
-export const FUNCTIONS = [
-  ...BASIC_FUNCTIONS,
-  openUrl,
-  regex,
-  formatDate,
-  formatString,
-  childrenOnPage,
-];
+const SAFER = [openUrl, regex, formatDate, formatString];
+
+export const FUNCTIONS = [...BASIC_FUNCTIONS, ...SAFER, ...PAGE_FUNCTIONS];

@@ -9,9 +9,18 @@ import {
   MessageProcessor,
   type SurfaceModel,
 } from "@a2ui/web_core/v0_9";
-import { childOf, differences, equal, type JsonObject, textOf, valueAt } from "@/model/json";
+import {
+  childOf,
+  copyOf,
+  differences,
+  equal,
+  type JsonObject,
+  textOf,
+  valueAt,
+  withValue,
+} from "@/model/json";
 import { OWN_PREFIX } from "@/model/names";
-import type { Component, Surface, Write } from "@/model/surface";
+import type { Component, Surface, SurfaceMessage, Write } from "@/model/surface";
 import { CATALOGS } from "./catalog";
 import { paged } from "./paged";
 import { awaited, undrawable } from "./stand-ins";
@@ -20,8 +29,8 @@ import { measure, referencesOf, type Tree } from "./tree";
 const MAX_REPORTS = 5;
 /** How many components the processor is given between two looks at the clock. */
 const BATCH = 20;
-/** Past this many writes in one frame, comparing the data is cheaper than replaying them. */
-const MAX_REPLAYED_WRITES = 32;
+/** Past this many writes in one frame, the processor is told of the lists that they are in. */
+const FEW_WRITES = 32;
 
 type Model = SurfaceModel<ReactComponentImplementation>;
 
@@ -38,19 +47,17 @@ export class SurfaceHost {
   readonly model: Model | undefined;
   readonly #processor: MessageProcessor<ReactComponentImplementation>;
   readonly #options: Options;
-  readonly #surfaceId: string;
   readonly #reported = new Set<string>();
   /** What the processor holds of the surface's components. */
   readonly #given = new Map<string, { item: Component; pageSize?: number }>();
   /** What it has yet to be given to match `#shown`. The next one is last. */
   #queue: Component[] = [];
-  #pageSizes: Tree["pageSizes"] = new Map();
+  #tree: Tree = { pageSizes: new Map(), lengths: new Map() };
   #shown: Surface;
 
   constructor(surface: Surface, options: Options) {
     const { id: surfaceId, catalogId } = surface;
     this.catalogId = catalogId;
-    this.#surfaceId = surfaceId;
     this.#options = options;
     this.#shown = { ...surface, components: new Map(), data: undefined, lastWrite: { path: "/" } };
     this.#processor = new MessageProcessor(CATALOGS, (action) => {
@@ -60,7 +67,7 @@ export class SurfaceHost {
       );
     });
     if (CATALOGS.some(({ id }) => id === catalogId)) {
-      this.#process({ version: "v0.9", createSurface: { surfaceId, catalogId } });
+      this.#process({ createSurface: { surfaceId, catalogId, sendDataModel: false } });
     }
     this.model = this.#processor.model.getSurface(surfaceId);
     this.model?.onError.subscribe((error: JsonObject) => {
@@ -78,11 +85,8 @@ export class SurfaceHost {
    * Brings the drawing up to date, or as far as it gets in about `ms`. Returns why the surface cannot
    * be drawn, if it cannot. A confirmation is always drawn whole.
    */
-  sync(surface: Surface, ms = Number.POSITIVE_INFINITY): string | undefined {
-    const refusal = this.#apply(
-      surface,
-      this.#options.isConfirmation ? Number.POSITIVE_INFINITY : ms,
-    );
+  sync(surface: Surface, ms = Infinity): string | undefined {
+    const refusal = this.#apply(surface, this.#options.isConfirmation ? Infinity : ms);
     if (refusal) {
       this.#queue = [];
       this.report("SURFACE_REFUSED", `The surface ${refusal}`);
@@ -94,7 +98,7 @@ export class SurfaceHost {
   report(code: string, message: string) {
     if (this.#reported.has(message) || this.#reported.size >= MAX_REPORTS) return;
     this.#reported.add(message);
-    this.#options.onError({ code, surfaceId: this.#surfaceId, message: message.slice(0, 300) });
+    this.#options.onError({ code, surfaceId: this.#shown.id, message: message.slice(0, 300) });
   }
 
   #apply(surface: Surface, ms: number) {
@@ -117,11 +121,11 @@ export class SurfaceHost {
   /** Updates the data and queues the components that differ, unless the surface is past a limit. */
   #aimAt(surface: Surface, model: Model) {
     const { components, data } = surface;
-    const { excess, pageSizes } = this.#measure(surface, model);
-    if (excess) return excess;
-    this.#pageSizes = pageSizes;
+    const tree = this.#measure(surface, model);
+    if (tree.excess) return tree.excess;
     if (data !== this.#shown.data) this.#makeRoomFor(data, model);
-    this.#syncData(surface);
+    this.#tree = tree;
+    this.#syncData(surface, model);
     this.#shown = surface;
 
     this.#standIn([...this.#given.keys()].filter((id) => !components.has(id)));
@@ -129,7 +133,7 @@ export class SurfaceHost {
     const changed = [...components.values()].filter((item) => {
       const given = this.#given.get(item.id);
       return (
-        item.id && !(given?.pageSize === this.#pageSizes.get(item.id) && equal(given?.item, item))
+        item.id && !(given?.pageSize === tree.pageSizes.get(item.id) && equal(given?.item, item))
       );
     });
     // What nothing on show refers to goes first, so the drawing never names a child that is not there.
@@ -150,23 +154,25 @@ export class SurfaceHost {
   }
 
   #measure(surface: Pick<Surface, "components" | "data">, { catalog }: Model): Tree {
-    const tree = measure(surface, catalog);
+    const tree = measure(surface, catalog, this.#tree);
     return this.#options.isConfirmation ? { ...tree, pageSizes: new Map() } : tree;
   }
 
-  #syncData({ data, lastWrite }: Surface) {
+  #syncData({ data, lastWrite }: Surface, model: Model) {
     // A settled confirmation shows what ran, whatever was typed into it here.
     const isSettled = this.#options.isConfirmation && childOf(data, "status") !== "pending";
     const paths = isSettled
       ? ["/"]
       : (writesSince(this.#shown.lastWrite, lastWrite) ?? differences(this.#shown.data, data));
-    for (const path of paths.length > MAX_REPLAYED_WRITES ? outermost(paths) : paths) {
-      // The processor changes its data in place as the person types, so it gets a copy.
-      const value = structuredClone(valueAt(data, path));
-      this.#process({
-        version: "v0.9",
-        updateDataModel: { surfaceId: this.#surfaceId, path, value },
-      });
+    // The processor changes its data in place as the person types, so it gets copies.
+    const fresh = new WeakSet<object>();
+    const next = paths.reduce<unknown>(
+      (typed, path) => withValue(typed, path, copyOf(valueAt(data, path)), fresh),
+      model.dataModel.get("/"),
+    );
+    for (const path of paths.length > FEW_WRITES ? outermost(paths) : paths) {
+      const value = valueAt(next, path);
+      this.#process({ updateDataModel: { surfaceId: this.#shown.id, path, value } });
     }
   }
 
@@ -183,14 +189,14 @@ export class SurfaceHost {
     this.#standIn([...absent, ...narrowed]);
     this.#put(items.map((item) => this.#drawable(item, model)));
     for (const item of items)
-      this.#given.set(item.id, { item, pageSize: this.#pageSizes.get(item.id) });
+      this.#given.set(item.id, { item, pageSize: this.#tree.pageSizes.get(item.id) });
   }
 
   #drawable(item: Component, { catalog }: Model): Component {
     const { id, component: type, ...properties } = item;
     const api = type.startsWith(OWN_PREFIX) ? undefined : catalog.components.get(type);
     const issue = api?.schema.safeParse(properties).error?.issues[0];
-    const pageSize = this.#pageSizes.get(id);
+    const pageSize = this.#tree.pageSizes.get(id);
     if (api && !issue) return pageSize ? paged(item, pageSize) : item;
     const why = issue
       ? `is not valid: ${formatZodIssue(issue)}`
@@ -205,14 +211,11 @@ export class SurfaceHost {
   }
 
   #put(components: Component[]) {
-    this.#process({
-      version: "v0.9",
-      updateComponents: { surfaceId: this.#surfaceId, components },
-    });
+    this.#process({ updateComponents: { surfaceId: this.#shown.id, components } });
   }
 
-  #process(message: A2uiMessage) {
-    this.#processor.processMessages([message]);
+  #process(message: SurfaceMessage) {
+    this.#processor.processMessages([{ version: "v0.9", ...message } as A2uiMessage]);
   }
 }
 
@@ -221,7 +224,7 @@ function writesSince(shown: Write, last: Write): string[] | undefined {
   const paths: string[] = [];
   for (let write: Write | undefined = last; write; write = write.previous) {
     if (write === shown) return [...new Set(paths.reverse())];
-    if (paths.push(write.path) > MAX_REPLAYED_WRITES) break;
+    paths.push(write.path);
   }
   return undefined;
 }

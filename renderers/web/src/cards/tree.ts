@@ -13,6 +13,8 @@ const MAX_NODES = 50_000;
 const UNPAGED_NODES = 500;
 /** A list that needs pages comes with more data to take in, which leaves less of that time. */
 const PAGE_NODES = 250;
+/** A page may be this large, so that a list that grows keeps on it all that was on show. */
+const KEPT_NODES = 1000;
 const PAGE_SIZES = [200, 100, 50, 20, 10, 5, 2];
 /** So few named children are a layout and not a list, however large they are. */
 const FEW_CHILDREN = 20;
@@ -45,16 +47,20 @@ export interface Tree {
   readonly excess?: string;
   /** How many children make a page, for each component that needs pages. */
   readonly pageSizes: ReadonlyMap<string, number>;
+  /** The most children that each component has. */
+  readonly lengths: ReadonlyMap<string, number>;
 }
 
 /** Takes at most `MAX_NODES` steps. */
 export function measure(
   { components, data }: Pick<Surface, "components" | "data">,
   catalog: Catalog<ComponentApi>,
+  before: Tree,
 ): Tree {
+  const lengths = new Map<string, number>();
   const pageSizes = new Map<string, number>();
   if (components.size > MAX_COMPONENTS) {
-    return { excess: "has more than 5,000 components.", pageSizes };
+    return { excess: "has more than 5,000 components.", pageSizes, lengths };
   }
   const references = new Map(
     [...components].map(([id, item]) => [id, referencesOf(item, catalog)]),
@@ -75,13 +81,16 @@ export function measure(
         shown += visit(child, scopes[i], depth + 1);
       }
     }
+    if (children > (lengths.get(id) ?? 0)) lengths.set(id, children);
     const mayBePaged = shown > UNPAGED_NODES && (targets[0]?.list || children > FEW_CHILDREN);
     if (!mayBePaged || !components.get(id)?.children) return shown + 1;
     const each = shown / children;
-    const size = PAGE_SIZES.find((size) => size * each <= PAGE_NODES) ?? 1;
+    const usual = PAGE_SIZES.find((size) => size * each <= PAGE_NODES) ?? 1;
+    const kept = before.pageSizes.get(id) ?? Math.max(before.lengths.get(id) ?? 0, usual);
+    const size = kept * each <= KEPT_NODES ? kept : usual;
     pageSizes.set(id, Math.min(size, pageSizes.get(id) ?? size));
     return size * each + 1;
   }
   visit("root", data, 1);
-  return { excess, pageSizes };
+  return { excess, pageSizes, lengths };
 }

@@ -22,7 +22,7 @@ interface Props {
   description: string;
   icon: LucideIcon;
   className?: string;
-  children: (src: string, onError: () => void) => ReactNode;
+  children: (source: { src: string; onError: () => void }) => ReactNode;
 }
 
 export function MediaGate({ url, noun, description, icon: Icon, className, children }: Props) {
@@ -32,7 +32,7 @@ export function MediaGate({ url, noun, description, icon: Icon, className, child
   const [broken, setBroken] = useState<string>();
   const target = webUrl(url);
   const tile = cn(TILE, noun !== "audio" && "flex-col", className);
-  const words = cn("relative max-w-full @max-[5rem]/media:sr-only");
+  const words = "relative max-w-full @max-[5rem]/media:sr-only";
 
   if (!target || broken === url) {
     const why = target ? `The ${noun} did not load` : url.slice(0, 120) || `No ${noun}`;
@@ -47,7 +47,7 @@ export function MediaGate({ url, noun, description, icon: Icon, className, child
     [target.host, target.hostname].includes(host.toLowerCase()),
   );
   if (isTrusted || asked === url || requested.has(url)) {
-    return children(target.href, () => setBroken(url));
+    return children({ src: target.href, onError: () => setBroken(url) });
   }
   if (isInert) {
     return (
@@ -85,9 +85,7 @@ interface ImageProps extends Pick<Props, "url" | "description" | "className"> {
 export function RemoteImage({ className, tileClassName = className, ...props }: ImageProps) {
   return (
     <MediaGate noun="image" icon={ImageIcon} className={tileClassName} {...props}>
-      {(src, onError) => (
-        <img src={src} alt={props.description} className={className} onError={onError} />
-      )}
+      {(source) => <img {...source} alt={props.description} className={className} />}
     </MediaGate>
   );
 }

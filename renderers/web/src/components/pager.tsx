@@ -8,7 +8,7 @@ import {
 } from "lucide-react";
 import { Button } from "./ui/button";
 
-type Page = ReturnType<typeof pageOf>;
+export type Page = ReturnType<typeof pageOf>;
 
 /** The page that is wanted, or the last one if the list has become too short for it. */
 export function pageOf(wanted: number, size: number, total: number) {
@@ -19,8 +19,11 @@ export function pageOf(wanted: number, size: number, total: number) {
 }
 
 /** Takes the reader, and the keyboard, to the start of a page that begins above the screen. */
-export function goToStart(list: HTMLElement | null) {
+function goToStart(button: Element) {
+  const view = button.closest<HTMLElement>("[data-view]:not([data-view=pager])");
+  const list = view?.querySelector<HTMLElement>(":scope > :is(ul, fieldset, section)") ?? view;
   if (!list || list.getBoundingClientRect().top >= 0) return;
+  if (list.tabIndex < 0) list.setAttribute("tabindex", "-1");
   list.scrollIntoView();
   list.focus({ preventScroll: true });
 }
@@ -35,7 +38,10 @@ export function Pager({ page, onTurn }: { page: Page; onTurn: (to: number) => vo
     { name: "Last page", Icon: ChevronsRightIcon, to: last },
   ];
   return (
-    <div className="ml-auto flex items-center text-xs text-muted-foreground">
+    <div
+      data-view="pager"
+      className="ml-auto flex items-center justify-end text-xs text-muted-foreground"
+    >
       <p aria-live="polite" className="mr-2 tabular-nums">
         {(first + 1).toLocaleString()}–{(first + count).toLocaleString()} of{" "}
         {total.toLocaleString()}
@@ -48,7 +54,10 @@ export function Pager({ page, onTurn }: { page: Page; onTurn: (to: number) => vo
           className="size-7 aria-disabled:opacity-40"
           aria-label={name}
           aria-disabled={to === at}
-          onClick={() => onTurn(to)}
+          onClick={({ currentTarget }) => {
+            if (to !== at) goToStart(currentTarget);
+            onTurn(to);
+          }}
         >
           <Icon />
         </Button>

@@ -1,10 +1,9 @@
 // A retrieved passage and where it came from, drawn literally.
 
-import { linkUrl } from "@/lib/urls";
 import type { Citation } from "@/model/metadata";
+import { Link } from "./link";
 
-export function Passage({ n, source, title, quote }: Citation) {
-  const url = linkUrl(source);
+export function Passage({ n, source = "", title, quote }: Partial<Citation>) {
   return (
     <figure className="rounded-xl border bg-card p-3.5 text-[13px] leading-5 shadow-xs">
       <figcaption className="flex items-start gap-2.5">
@@ -13,18 +12,9 @@ export function Passage({ n, source, title, quote }: Citation) {
         </span>
         <span className="flex min-w-0 flex-wrap items-baseline gap-x-2 wrap-anywhere">
           {title && <span className="font-medium">{title}</span>}
-          {url ? (
-            <a
-              href={url.href}
-              target="_blank"
-              rel="noopener noreferrer"
-              className="text-xs text-brand underline"
-            >
-              {source}
-            </a>
-          ) : (
-            <span className="font-mono text-xs text-muted-foreground">{source}</span>
-          )}
+          <span className="font-mono text-xs text-muted-foreground">
+            <Link href={source}>{source}</Link>
+          </span>
         </span>
       </figcaption>
       {quote && (

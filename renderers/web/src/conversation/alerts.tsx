@@ -50,11 +50,7 @@ export function explain({ message, retryAfterMs }: Failure): string {
   const sentence = message.charAt(0).toUpperCase() + message.slice(1).replace(/[^.!?]$/, "$&.");
   if (retryAfterMs === 0 || /try again/i.test(message)) return sentence;
   const seconds = Math.ceil(retryAfterMs / 1000);
-  const [unit, size] =
-    seconds > 5400
-      ? (["hour", 3600] as const)
-      : seconds > 90
-        ? (["minute", 60] as const)
-        : (["second", 1] as const);
-  return `${sentence} Try again ${new Intl.RelativeTimeFormat("en").format(Math.ceil(seconds / size), unit)}.`;
+  const unit = seconds > 5400 ? "hour" : seconds > 90 ? "minute" : "second";
+  const count = Math.ceil(seconds / { hour: 3600, minute: 60, second: 1 }[unit]);
+  return `${sentence} Try again ${new Intl.RelativeTimeFormat("en").format(count, unit)}.`;
 }

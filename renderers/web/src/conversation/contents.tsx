@@ -94,7 +94,7 @@ function Actions({ value, author }: ViewProps) {
   const decision =
     name === "harness.confirm" ? "Confirm" : name === "harness.dismiss" ? "Dismiss" : undefined;
   return (
-    <Marker className="max-w-full">
+    <Marker>
       <MousePointerClickIcon />
       <span className="truncate">
         {author} pressed{" "}

@@ -6,7 +6,7 @@ import { useSession, useTask } from "@/app/session-context";
 import { AgentIsWorking } from "@/cards/context";
 import { Boundary } from "@/components/boundary";
 import { CopyButton } from "@/components/copy-button";
-import { Bubble, Marker, Message, MessageHeader } from "@/components/ui/message";
+import { Bubble, Marker, Message } from "@/components/ui/message";
 import { Spinner } from "@/components/ui/spinner";
 import { duration } from "@/lib/duration";
 import { Citations, Sources } from "@/markdown/citations";
@@ -57,7 +57,9 @@ function UserRow({ entry: { author, contents } }: { entry: UserEntry }) {
   const isSpoken = contents.some(({ value }) => typeof value === "string");
   return (
     <Message align="end" className={isSpoken ? "pt-2" : undefined}>
-      {isSpoken && author && (isShared || isOther) && <MessageHeader>{author}</MessageHeader>}
+      {isSpoken && author && (isShared || isOther) && (
+        <p className="px-1 text-xs text-muted-foreground">{author}</p>
+      )}
       <Contents contents={contents} author={author || "Someone"} />
     </Message>
   );

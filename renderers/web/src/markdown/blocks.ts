@@ -3,7 +3,7 @@
 import { Lexer, type MarkedToken } from "marked";
 
 /** A later part of a long list or table has a `lead`: the lines that must precede it to be parsed. */
-type Block = MarkedToken & { readonly lead?: string };
+export type Block = MarkedToken & { readonly lead?: string };
 
 interface Blocks {
   readonly text: string;

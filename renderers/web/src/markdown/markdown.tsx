@@ -2,13 +2,14 @@
 
 import { CheckIcon } from "lucide-react";
 import type { MarkedToken, Token, Tokens } from "marked";
-import { Fragment, memo, type ReactNode, use, useEffect, useState } from "react";
+import { Fragment, memo, type ReactNode, useEffect, useState } from "react";
+import { Link } from "@/components/link";
 import { LongText } from "@/components/long-text";
-import { InsideControl, RemoteImage } from "@/components/media";
-import { Table, TableCell, TableHead } from "@/components/ui/table";
+import { RemoteImage } from "@/components/media";
+import { Table } from "@/components/ui/table";
 import { cn } from "@/lib/cn";
-import { linkUrl } from "@/lib/urls";
-import { parseBlocks } from "./blocks";
+import { sameItems } from "@/model/json";
+import { type Block as BlockToken, NO_BLOCKS, parseBlocks } from "./blocks";
 import { CitedText, CitingBlock } from "./citations";
 import { CodeBlock } from "./code-block";
 
@@ -23,7 +24,7 @@ const STEP = 12_000;
 export function Markdown({ text, className }: { text: string; className?: string }) {
   const pieces = piecesOf(useTokens(useInSteps(text)));
   return (
-    <div className={cn("markdown", className)}>
+    <div className={cn("min-w-0", className)}>
       {each(pieces, (tokens) => (
         <Piece tokens={tokens} />
       ))}
@@ -64,8 +65,7 @@ const Piece = memo(
       ))}
     </div>
   ),
-  ({ tokens: old }, { tokens }) =>
-    old.length === tokens.length && old.every((token, i) => token === tokens[i]),
+  (old, next) => sameItems(old.tokens, next.tokens),
 );
 
 /** For headings, captions and labels: emphasis and links, and no blocks. */
@@ -79,7 +79,7 @@ export function InlineMarkdown({ text }: { text: string }) {
 }
 
 function useTokens(text: string) {
-  const [cache] = useState(() => ({ blocks: parseBlocks(text) }));
+  const [cache] = useState({ blocks: NO_BLOCKS });
   // The result depends on the text alone, so writing the cache while rendering is safe.
   cache.blocks = parseBlocks(text, cache.blocks);
   return cache.blocks.tokens;
@@ -100,7 +100,7 @@ function each<T>(items: readonly T[], drawItem: (item: T) => ReactNode) {
   return items.map((item, i) => <Fragment key={i}>{drawItem(item)}</Fragment>);
 }
 
-function drawToken(token: MarkedToken, depth: number): ReactNode {
+function drawToken(token: BlockToken, depth: number): ReactNode {
   switch (token.type) {
     case "paragraph":
       return <p>{draw(token.tokens, depth)}</p>;
@@ -115,7 +115,14 @@ function drawToken(token: MarkedToken, depth: number): ReactNode {
       const items = each(token.items, (item) => (
         <li data-task={item.task || undefined}>{draw(item.tokens, depth)}</li>
       ));
-      return token.ordered ? <ol start={Number(token.start)}>{items}</ol> : <ul>{items}</ul>;
+      const [List, start] = token.ordered
+        ? (["ol", Number(token.start)] as const)
+        : (["ul"] as const);
+      return (
+        <List start={start} data-continued={token.lead}>
+          {items}
+        </List>
+      );
     }
     case "checkbox":
       return (
@@ -179,7 +186,7 @@ function drawTable({ header, rows }: Tokens.Table, depth: number) {
         <thead>
           <tr>
             {each(header, (cell) => (
-              <TableHead style={style(cell)}>{draw(cell.tokens, depth)}</TableHead>
+              <th style={style(cell)}>{draw(cell.tokens, depth)}</th>
             ))}
           </tr>
         </thead>
@@ -187,29 +194,13 @@ function drawTable({ header, rows }: Tokens.Table, depth: number) {
           {each(rows, (row) => (
             <tr>
               {each(row, (cell) => (
-                <TableCell style={style(cell)}>{draw(cell.tokens, depth)}</TableCell>
+                <td style={style(cell)}>{draw(cell.tokens, depth)}</td>
               ))}
             </tr>
           ))}
         </tbody>
       </Table>
     </div>
-  );
-}
-
-function Link({ href, children }: { href: string; children: ReactNode }) {
-  const url = linkUrl(href);
-  if (use(InsideControl) || !url) return children;
-  return (
-    <a
-      href={url.href}
-      title={url.href}
-      target="_blank"
-      rel="noopener noreferrer"
-      className="text-brand underline decoration-brand/40 underline-offset-2 hover:decoration-brand"
-    >
-      <InsideControl value>{children}</InsideControl>
-    </a>
   );
 }
 

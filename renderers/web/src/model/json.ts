@@ -41,6 +41,18 @@ export function equal(a: unknown, b: unknown, depth = 0): boolean {
   );
 }
 
+export const sameItems = (a: readonly unknown[], b: readonly unknown[]) =>
+  a.length === b.length && a.every((item, i) => item === b[i]);
+
+/** A deep copy that shares its strings, which `structuredClone` would spend most of its time on. */
+export function copyOf(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(copyOf);
+  if (!isObject(value)) return value;
+  const copy = { ...value };
+  for (const key in copy) if (typeof copy[key] === "object") copy[key] = copyOf(copy[key]);
+  return copy;
+}
+
 export function keysOf(pointer: string): string[] {
   const keys = pointer.split("/").filter(Boolean);
   return keys.map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));

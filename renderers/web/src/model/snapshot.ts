@@ -3,7 +3,7 @@
 import type { Task } from "@a2a-js/sdk";
 import { z } from "zod";
 import { addArtifact, addMessage, addSpan } from "./entries";
-import { equal, itemsOf } from "./json";
+import { equal, itemsOf, sameItems } from "./json";
 import { activityOf, Span } from "./metadata";
 import { CONFIRMATION_PREFIX } from "./names";
 import { sameSurface } from "./surface";
@@ -43,9 +43,9 @@ export function mergeSnapshot(view: TaskView, task: Task): Transcript {
     kept = before(view.entries, incoming);
     for (const { key } of kept) if (!incoming.has(key)) unverified.add(key);
   }
-  const merged = new Map([...byKey(kept), ...incoming]);
+  const merged = [...new Map([...byKey(kept), ...incoming]).values()];
   return {
-    entries: unlessSame(view.entries, [...merged.values()]),
+    entries: sameItems(view.entries, merged) ? view.entries : merged,
     trace: mergeTraces(isOrdered && !isPartial ? [] : view.trace, trace),
     isOrdered,
     complete: view.complete || !isPartial,
@@ -113,10 +113,6 @@ function reuse(old: Entry | undefined, entry: Entry): Entry {
 
 function mergeTraces(older: readonly Span[], newer: readonly Span[]) {
   return [...new Map([...older, ...newer].map((span) => [spanKey(span), span])).values()];
-}
-
-function unlessSame(old: readonly Entry[], next: Entry[]) {
-  return old.length === next.length && old.every((entry, i) => entry === next[i]) ? old : next;
 }
 
 const byKey = (entries: readonly Entry[]) => new Map(entries.map((entry) => [entry.key, entry]));

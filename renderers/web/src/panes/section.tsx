@@ -1,17 +1,11 @@
 // The parts that the panes are made of.
 
 import type { LucideIcon } from "lucide-react";
-import type { ReactNode } from "react";
+import type { PropsWithChildren } from "react";
 
-export function Section({
-  title,
-  aside,
-  children,
-}: {
-  title: string;
-  aside?: string;
-  children: ReactNode;
-}) {
+type Props = PropsWithChildren<{ title: string; aside?: string }>;
+
+export function Section({ title, aside, children }: Props) {
   return (
     <section>
       <div className="mb-2 flex justify-between text-xs text-muted-foreground">

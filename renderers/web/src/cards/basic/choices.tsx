@@ -2,8 +2,8 @@
 
 import { createComponentImplementation } from "@a2ui/react/v0_9";
 import { CheckBoxApi, ChoicePickerApi } from "@a2ui/web_core/v0_9";
-import { use, useRef, useState } from "react";
-import { goToStart, Pager, pageOf } from "@/components/pager";
+import { use, useState } from "react";
+import { Pager, pageOf } from "@/components/pager";
 import { Choice } from "@/components/ui/choice";
 import { Input } from "@/components/ui/input";
 import { textOf } from "@/model/json";
@@ -53,7 +53,6 @@ export const ChoicePickerView = createComponentImplementation(
     const [turnedTo, setPage] = useState<number>();
     const firstChosen = filter ? 0 : options.findIndex(({ value }) => chosen.includes(value));
     const wantedPage = turnedTo ?? Math.floor(Math.max(firstChosen, 0) / PAGE_SIZE);
-    const list = useRef<HTMLFieldSetElement>(null);
     const size = use(ShowsWholeValues) ? options.length + 1 : PAGE_SIZE;
     const page = pageOf(wantedPage, size, options.length);
 
@@ -82,7 +81,6 @@ export const ChoicePickerView = createComponentImplementation(
         </label>
       );
     });
-    const className = isChips ? "flex flex-wrap gap-1.5" : "flex min-w-0 flex-col gap-1";
     return (
       <Labelled field={field}>
         {props.filterable && (
@@ -100,19 +98,11 @@ export const ChoicePickerView = createComponentImplementation(
         <fieldset
           {...field.control}
           role={isMultiple ? undefined : "radiogroup"}
-          ref={list}
-          tabIndex={page.last > 0 ? -1 : undefined}
-          className={`${className} scroll-mt-8 outline-none`}
+          className={isChips ? "flex flex-wrap gap-1.5" : "flex min-w-0 flex-col gap-1"}
         >
           {items}
         </fieldset>
-        <Pager
-          page={page}
-          onTurn={(to) => {
-            setPage(to);
-            goToStart(list.current);
-          }}
-        />
+        <Pager page={page} onTurn={setPage} />
         {options.length === 0 && (
           <p className="text-[13px] text-muted-foreground">Nothing matches.</p>
         )}

@@ -45,16 +45,9 @@ export function useField<T>(props: FieldProps<T>, context: ComponentContext, own
 }
 
 type Field = Pick<ReturnType<typeof useField>, "id" | "label" | "error" | "place">;
+type Props = { field: Field; aside?: ReactNode; children: ReactNode };
 
-export function Labelled({
-  field,
-  aside,
-  children,
-}: {
-  field: Field;
-  aside?: ReactNode;
-  children: ReactNode;
-}) {
+export function Labelled({ field, aside, children }: Props) {
   return (
     <div {...field.place} className="flex min-w-0 flex-col gap-1.5 text-start">
       {field.label && (

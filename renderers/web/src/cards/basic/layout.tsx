@@ -43,7 +43,7 @@ const TEXT_ALIGN = {
   stretch: "text-start",
 };
 const MARKERS = {
-  ordered: "list-decimal pl-6 [[data-view=paged]>&]:pl-11",
+  ordered: "list-decimal pl-6 has-[>:nth-child(100)]:pl-11 not-last:pl-11",
   unordered: "list-disc pl-5",
   none: "",
 };
@@ -54,7 +54,7 @@ type Build = (id: string, basePath?: string) => ReactNode;
 const build = (child: Child, buildChild: Build) =>
   typeof child === "string" ? buildChild(child) : buildChild(child.id, child.basePath);
 
-export const RowViews = withPages(RowApi, ({ props, buildChild }) => (
+export const RowViews = withPages(RowApi, ({ props, buildChild, pager }) => (
   <div
     {...container("row", props)}
     data-flow="row"
@@ -65,10 +65,11 @@ export const RowViews = withPages(RowApi, ({ props, buildChild }) => (
     )}
   >
     {props.children.map((child) => build(child, buildChild))}
+    {pager}
   </div>
 ));
 
-export const ColumnViews = withPages(ColumnApi, ({ props, buildChild }) => {
+export const ColumnViews = withPages(ColumnApi, ({ props, buildChild, pager }) => {
   const { align = "stretch", justify = "start" } = props;
   return (
     <div
@@ -77,34 +78,39 @@ export const ColumnViews = withPages(ColumnApi, ({ props, buildChild }) => {
       className={cn(JUSTIFY[justify], ALIGN[align], TEXT_ALIGN[align])}
     >
       {props.children.map((child) => build(child, buildChild))}
+      {pager}
     </div>
   );
 });
 
-export const ListViews = withPages(ListApi, ({ props, buildChild, first = 0 }) => {
+export const ListViews = withPages(ListApi, ({ props, buildChild, first = 0, pager }) => {
   const isRow = props.direction === "horizontal";
   return (
-    <ul
-      {...placed("list", props)}
-      {...named(props)}
-      // A keyboard must be able to scroll it.
-      tabIndex={isRow ? 0 : undefined}
-      className={cn(
-        "flex min-w-0 gap-2.5",
-        ALIGN[props.align ?? "stretch"],
-        isRow ? "relative overflow-x-auto pb-2" : ["flex-col", MARKERS[props.listStyle ?? "none"]],
-      )}
-    >
-      {props.children.map((child, place) => (
-        <li
-          value={first + place + 1}
-          key={typeof child === "string" ? child : child.id}
-          className={cn(isRow ? "grid max-w-64 shrink-0" : "max-w-full")}
-        >
-          {build(child, buildChild)}
-        </li>
-      ))}
-    </ul>
+    <div {...placed("list", props)} className="flex min-w-0 flex-col gap-2">
+      <ul
+        {...named(props)}
+        // A keyboard must be able to scroll it.
+        tabIndex={isRow ? 0 : undefined}
+        className={cn(
+          "flex gap-2.5",
+          ALIGN[props.align ?? "stretch"],
+          isRow
+            ? "relative overflow-x-auto pb-2"
+            : ["flex-col", MARKERS[props.listStyle ?? "none"]],
+        )}
+      >
+        {props.children.map((child, place) => (
+          <li
+            value={first + place + 1}
+            key={typeof child === "string" ? child : child.id}
+            className={cn(isRow ? "grid max-w-64 shrink-0" : "max-w-full")}
+          >
+            {build(child, buildChild)}
+          </li>
+        ))}
+      </ul>
+      {pager}
+    </div>
   );
 });
 

@@ -38,33 +38,11 @@ export const ImageView = createComponentImplementation(ImageApi, ({ props }) => 
   );
 });
 
-export const VideoView = createComponentImplementation(VideoApi, ({ props }) => {
-  const label = named(props)["aria-label"] ?? "";
-  const className = "aspect-video w-full rounded-xl";
-  return (
-    <div {...placed("video", props)} className="w-full min-w-48">
-      <MediaGate
-        url={textOf(props.url)}
-        noun="video"
-        description={label}
-        icon={CirclePlayIcon}
-        className={className}
-      >
-        {(src, onError) => (
-          // biome-ignore lint/a11y/useMediaCaption: the catalog's Video has no captions
-          <video
-            src={src}
-            controls
-            preload="metadata"
-            aria-label={label || "Video"}
-            className={cn(className, "bg-black")}
-            onError={onError}
-          />
-        )}
-      </MediaGate>
-    </div>
-  );
-});
+export const VideoView = createComponentImplementation(VideoApi, ({ props }) => (
+  <div {...placed("video", props)} className="w-full min-w-48">
+    <Player kind="video" url={textOf(props.url)} label={named(props)["aria-label"] ?? ""} />
+  </div>
+));
 
 export const AudioPlayerView = createComponentImplementation(AudioPlayerApi, ({ props }) => {
   const description = textOf(props.description);
@@ -72,25 +50,33 @@ export const AudioPlayerView = createComponentImplementation(AudioPlayerApi, ({ 
   return (
     <div {...placed("audio", props)} className="flex w-full min-w-40 flex-col gap-1.5">
       {description && <p className="text-[13px] text-muted-foreground">{description}</p>}
-      <MediaGate
-        url={textOf(props.url)}
-        noun="audio"
-        description={label}
-        icon={AudioLinesIcon}
-        className="h-12 w-full justify-start rounded-xl px-3.5 text-start"
-      >
-        {(src, onError) => (
-          // biome-ignore lint/a11y/useMediaCaption: the catalog's AudioPlayer has no captions
-          <audio
-            src={src}
-            controls
-            preload="metadata"
-            aria-label={label || "Audio"}
-            className="h-12 w-full"
-            onError={onError}
-          />
-        )}
-      </MediaGate>
+      <Player kind="audio" url={textOf(props.url)} label={label} />
     </div>
   );
 });
+
+function Player({
+  kind: Kind,
+  url,
+  label,
+}: {
+  kind: "video" | "audio";
+  url: string;
+  label: string;
+}) {
+  const [icon, tile, look] =
+    Kind === "video"
+      ? [
+          CirclePlayIcon,
+          "aspect-video w-full rounded-xl",
+          "aspect-video w-full rounded-xl bg-black",
+        ]
+      : [AudioLinesIcon, "h-12 w-full justify-start rounded-xl px-3.5 text-start", "h-12 w-full"];
+  return (
+    <MediaGate url={url} noun={Kind} description={label} icon={icon} className={tile}>
+      {(source) => (
+        <Kind {...source} controls preload="metadata" aria-label={label || Kind} className={look} />
+      )}
+    </MediaGate>
+  );
+}

@@ -149,15 +149,8 @@ function Drawing({ chart, layout }: { chart: Chart; layout: Layout }) {
 
 type Spot = [x: number, y: number];
 
-function Marks({
-  chart,
-  layout: { x, y, slot },
-  series,
-}: {
-  chart: Chart;
-  layout: Layout;
-  series: number;
-}) {
+function Marks({ chart, layout, series }: { chart: Chart; layout: Layout; series: number }) {
+  const { x, y, slot } = layout;
   const colour = colourOf(series);
   const spots = chart.points.flatMap(({ position, values }): Spot[] => {
     const value = values[series];
@@ -176,21 +169,13 @@ function Marks({
 
   const shown = outline(spots);
   if (chart.kind === "line") {
-    const count = chart.series.length;
+    const under = area()
+      .curve(curveMonotoneX)
+      .y0(FLOOR)
+      .y1(([, top]) => top);
     return (
       <>
-        {count === 1 && (
-          <path
-            d={
-              area()
-                .curve(curveMonotoneX)
-                .y0(FLOOR)
-                .y1(([, top]) => top)(shown) ?? ""
-            }
-            fill={colour}
-            opacity={0.08}
-          />
-        )}
+        {chart.series.length === 1 && <path d={under(shown) ?? ""} fill={colour} opacity={0.08} />}
         <path
           d={line().curve(curveMonotoneX)(shown) ?? ""}
           fill="none"

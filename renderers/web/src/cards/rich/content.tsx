@@ -9,7 +9,7 @@ import { CodeBlock } from "@/markdown/code-block";
 import { textOf } from "@/model/json";
 import { container } from "../common";
 import { CitationCardApi, CodeBlockApi, MetricCardApi, TypographyApi } from "./api";
-import { formatValue } from "./format";
+import { writerOf } from "./format";
 
 const TONES = {
   default: { text: "", badge: "secondary" },
@@ -45,12 +45,7 @@ export const TypographyView = createComponentImplementation(TypographyApi, ({ pr
 
 export const CitationCardView = createComponentImplementation(CitationCardApi, ({ props }) => (
   <div {...container("citation", props)} data-wide>
-    <Passage
-      n={props.n}
-      source={props.source ?? ""}
-      title={props.title ?? ""}
-      quote={props.quote ?? ""}
-    />
+    <Passage {...props} />
   </div>
 ));
 
@@ -73,7 +68,7 @@ export const MetricCardView = createComponentImplementation(MetricCardApi, ({ pr
       <p className="text-[13px] text-muted-foreground">{textOf(props.label)}</p>
       <p className="flex flex-wrap items-center gap-x-2 gap-y-0.5">
         <span className={cn("min-w-0 text-2xl font-semibold tracking-tight", !delta && tone.text)}>
-          {formatValue(props.value, props)}
+          {writerOf(props)(props.value)}
         </span>
         {delta && (
           <Badge variant={tone.badge} className="gap-1 px-1.5">

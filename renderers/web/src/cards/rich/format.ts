@@ -14,30 +14,33 @@ interface Style extends Formatting {
 export const isNumeric = ({ format }: Formatting) =>
   format === "number" || format === "currency" || format === "percent";
 
-/** A value that does not fit its format is written as it is. */
-export function formatValue(value: unknown, style: Style): string {
-  if (typeof value === "number" && isNumeric(style)) return formatNumber(value, style);
+/** Writes values in one style. A value that does not fit its format is written as it is. */
+export function writerOf(style: Style): (value: unknown) => string {
   const { format } = style;
-  if (typeof value !== "string" || (format !== "date" && format !== "datetime"))
-    return textOf(value);
+  if (format === "date" || format === "datetime")
+    return (value) => formatDate(textOf(value), format === "datetime");
+  const numbers = isNumeric(style) && numbersIn(style);
+  return (value) => (numbers && typeof value === "number" ? numbers.format(value) : textOf(value));
+}
+
+function formatDate(value: string, withTime: boolean) {
   const isDay = ISO_DATE.exec(value)?.[0] === value;
   const date = new Date(isDay ? `${value}T00:00` : value);
   if (!ISO_DATE.test(value) || Number.isNaN(date.getTime())) return value;
-  const timeStyle = format === "datetime" && !isDay ? "short" : undefined;
+  const timeStyle = withTime && !isDay ? "short" : undefined;
   return dateFormat({ dateStyle: "medium", timeStyle }).format(date);
 }
 
-export function formatNumber(
-  value: number,
-  { format, currency = "USD", decimals }: Style,
-  compact = false,
-) {
+export const formatNumber = (value: number, style: Style, compact = false) =>
+  numbersIn(style, compact).format(value);
+
+function numbersIn({ format, currency = "USD", decimals }: Style, compact = false) {
   return numberFormat({
     ...(format === "number" && { minimumFractionDigits: decimals }),
     ...(format === "currency" && { style: "currency", currency }),
     ...(format === "percent" && { style: "percent", maximumFractionDigits: 1 }),
     ...(compact && { notation: "compact", maximumSignificantDigits: 4 }),
-  }).format(value);
+  });
 }
 
 /** The most decimals that any of these numbers is written with, so that a column can line up. */

@@ -1,16 +1,18 @@
 // Rows with sorting and paging. Only the page on show is ever formatted or drawn.
 
+import { clsx } from "clsx";
 import { ArrowDownIcon, ArrowUpIcon, ChevronsUpDownIcon } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import { Pager, pageOf } from "@/components/pager";
-import { Table, TableCell, TableHead } from "@/components/ui/table";
-import { cn } from "@/lib/cn";
+import { Table } from "@/components/ui/table";
 import { childOf } from "@/model/json";
 import type { Column } from "./api";
-import { decimalsOf, formatValue, isNumeric } from "./format";
+import { decimalsOf, isNumeric, writerOf } from "./format";
 import { type Sort, sortedPlaces } from "./rows";
 
 const LONGEST_CELL = 300;
+const NEXT = { ascending: "descending", descending: undefined } as const;
+const ARROWS = { ascending: ArrowUpIcon, descending: ArrowDownIcon, none: ChevronsUpDownIcon };
 
 interface Props {
   label: string;
@@ -29,19 +31,14 @@ export function PagedTable({ label, rows, columns, pageSize = 10, caption, actio
   const page = pageOf(wantedPage, pageSize, rows.length);
   const { first, count } = page;
   const places = Array.from({ length: count }, (_, i) => order?.[first + i] ?? first + i);
-  const keyed = columns.map((column, i) => ({
-    ...column,
-    id: `${i}:${column.key}`,
-    decimals: decimalsOf(places.map((place) => childOf(rows[place], column.key))),
-  }));
+  const keyed = columns.map((column, i) => {
+    const decimals = decimalsOf(places.map((place) => childOf(rows[place], column.key)));
+    return { ...column, id: `${i}:${column.key}`, write: writerOf({ ...column, decimals }) };
+  });
 
   function sortBy(key: string) {
-    const current = sort?.key === key ? sort.direction : undefined;
-    setSort(
-      current === "descending"
-        ? undefined
-        : { key, direction: current ? "descending" : "ascending" },
-    );
+    const direction = sort?.key === key ? NEXT[sort.direction] : "ascending";
+    setSort(direction && { key, direction });
     setPage(0);
   }
   return (
@@ -58,30 +55,35 @@ export function PagedTable({ label, rows, columns, pageSize = 10, caption, actio
               />
             ))}
             {action && (
-              <TableHead>
+              <th>
                 <span className="sr-only">Action</span>
-              </TableHead>
+              </th>
             )}
           </tr>
         </thead>
         <tbody>
-          {places.map((place) => (
-            <tr key={place} className="hover:bg-muted/40">
+          {places.map((place, line) => (
+            // biome-ignore lint/suspicious/noArrayIndexKey: a new page or order then changes only text
+            <tr key={line} className="hover:bg-muted/40">
               {keyed.map((column) => {
-                const text = formatValue(childOf(rows[place], column.key), column);
+                const text = column.write(childOf(rows[place], column.key));
                 return (
-                  <TableCell
+                  <td
                     key={column.id}
-                    className={cn(
+                    className={clsx(
                       isNumeric(column) && "text-right tabular-nums",
                       text.length > 28 ? "min-w-52 wrap-anywhere" : "whitespace-nowrap",
                     )}
                   >
-                    {text.length > LONGEST_CELL ? <LongCell text={text} /> : text}
-                  </TableCell>
+                    {text.length > LONGEST_CELL ? <LongCell key={place} text={text} /> : text}
+                  </td>
                 );
               })}
-              {action && <TableCell className="w-px py-1 text-right">{action(place)}</TableCell>}
+              {action && (
+                <td key={place} className="w-px py-1 text-right">
+                  {action(place)}
+                </td>
+              )}
             </tr>
           ))}
         </tbody>
@@ -106,16 +108,12 @@ interface HeadProps {
 }
 
 function SortingHead({ column, direction, onSort }: HeadProps) {
-  const Icon = !direction
-    ? ChevronsUpDownIcon
-    : direction === "ascending"
-      ? ArrowUpIcon
-      : ArrowDownIcon;
+  const Icon = ARROWS[direction ?? "none"];
   return (
-    <TableHead aria-sort={direction}>
+    <th aria-sort={direction}>
       <button
         type="button"
-        className={cn(
+        className={clsx(
           "flex h-7 w-full items-center gap-1 rounded-sm hover:text-foreground",
           isNumeric(column) && "flex-row-reverse",
           direction && "text-foreground",
@@ -123,9 +121,9 @@ function SortingHead({ column, direction, onSort }: HeadProps) {
         onClick={onSort}
       >
         {column.label || column.key}
-        <Icon className={cn("size-3 shrink-0", !direction && "opacity-50")} />
+        <Icon className={clsx("size-3 shrink-0", !direction && "opacity-50")} />
       </button>
-    </TableHead>
+    </th>
   );
 }
 

@@ -4,7 +4,7 @@ import type { ComponentProps } from "react";
 import { cn } from "@/lib/cn";
 
 const FIELD =
-  "w-full min-w-0 rounded-lg border border-input bg-card px-3 text-base shadow-xs outline-offset-[-1px] placeholder:text-muted-foreground disabled:opacity-60 aria-invalid:border-destructive sm:text-sm";
+  "w-full min-w-0 rounded-lg border border-input bg-card px-3 text-base shadow-xs outline-offset-[-1px] placeholder:text-muted-foreground aria-invalid:border-destructive sm:text-sm";
 
 export function Input({ className, ...props }: ComponentProps<"input">) {
   return <input className={cn(FIELD, "h-9", className)} {...props} />;

@@ -36,7 +36,7 @@ export function MessageScroller(props: ComponentProps<typeof Primitive.Content>)
         <Primitive.Viewport
           aria-label="Conversation"
           onScroll={noticeReader}
-          className="relative size-full overflow-y-auto overscroll-contain -outline-offset-2 sm:[scrollbar-gutter:stable_both-edges]"
+          className="relative size-full scroll-pt-8 overflow-y-auto overscroll-contain -outline-offset-2 sm:[scrollbar-gutter:stable_both-edges]"
         >
           <Primitive.Content
             className="mx-auto flex max-w-3xl flex-col gap-4 px-4 pt-6 pb-8 sm:px-6"

@@ -7,26 +7,9 @@ import { cn } from "@/lib/cn";
 
 type Div = ComponentProps<"div">;
 
-export function Message({
-  align = "start",
-  className,
-  ...props
-}: Div & { align?: "start" | "end" }) {
-  return (
-    <div
-      data-slot="message"
-      data-align={align}
-      className={cn(
-        "flex min-w-0 flex-col gap-2 data-[align=end]:items-end data-[align=end]:gap-1",
-        className,
-      )}
-      {...props}
-    />
-  );
-}
-
-export function MessageHeader({ className, ...props }: Div) {
-  return <div className={cn("px-1 text-xs text-muted-foreground", className)} {...props} />;
+export function Message({ align, className, ...props }: Div & { align?: "end" }) {
+  const layout = align ? "items-end gap-1" : "gap-2";
+  return <div className={cn("flex min-w-0 flex-col", layout, className)} {...props} />;
 }
 
 const bubbleVariants = cva("min-w-0 text-[15px] leading-[1.65] wrap-break-word", {
@@ -51,14 +34,11 @@ export function Bubble({
   );
 }
 
-export function Marker({ className, ...props }: Div) {
+export function Marker(props: Div) {
   return (
     <div
       data-slot="marker"
-      className={cn(
-        "flex min-h-6 min-w-0 items-center gap-2 text-[13px] text-muted-foreground [&>svg]:size-3.5 [&>svg]:shrink-0",
-        className,
-      )}
+      className="flex min-h-6 max-w-full min-w-0 items-center gap-2 text-[13px] text-muted-foreground [&>svg]:size-3.5 [&>svg]:shrink-0"
       {...props}
     />
   );

@@ -19,7 +19,7 @@ export function TabsList({ className, ...props }: ComponentProps<typeof Primitiv
 export function TabsTrigger(props: ComponentProps<typeof Primitive.Trigger>) {
   return (
     <Primitive.Trigger
-      className="flex h-7.5 flex-1 items-center justify-center gap-1.5 rounded-[7px] px-3 text-[13px] font-medium whitespace-nowrap text-muted-foreground outline-offset-0 hover:text-foreground aria-selected:bg-raised aria-selected:text-foreground aria-selected:shadow-sm"
+      className="flex h-7.5 flex-1 items-center justify-center rounded-[7px] px-3 text-[13px] font-medium whitespace-nowrap text-muted-foreground outline-offset-0 hover:text-foreground aria-selected:bg-raised aria-selected:text-foreground aria-selected:shadow-sm"
       {...props}
     />
   );
