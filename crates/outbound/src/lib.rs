@@ -1,19 +1,54 @@
-//! What every HTTP client of ours shares: how it connects, how much it reads, and why it failed.
+//! What every HTTP client of ours shares: its address and its secret as they are configured, how it
+//! connects, how much it reads, and why it failed.
 
 use std::{env, error::Error, net::IpAddr, time::Duration};
 
-use reqwest::{Client, ClientBuilder, Response, redirect::Policy};
+use reqwest::{Client, ClientBuilder, Response, header::HeaderValue, redirect::Policy};
 use url::Url;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_REDIRECTS: usize = 5;
 
-/// A client for the origin of `url` alone. It follows no redirect, which could take a secret along.
-pub fn client_for(url: &Url) -> ClientBuilder {
-    let mut builder = Client::builder()
+/// A configured address. The error never repeats it, since it may hold a secret.
+pub fn url(text: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or("expected a URL that starts with http:// or https://")
+}
+
+/// The `value` of the environment variable that a setting names. People also write the secret
+/// itself there, so the error repeats only what is spelled like a variable.
+pub fn secret(variable: &str, value: Option<String>) -> Result<String, String> {
+    let is_word = |word: &str| {
+        word.len() <= 16 && word.bytes().all(|it| it.is_ascii_uppercase() || it.is_ascii_digit())
+    };
+    value.filter(|value| !value.trim().is_empty()).ok_or_else(|| {
+        match variable.split('_').all(is_word) {
+            true => format!("the environment variable {variable} is not set"),
+            false => {
+                "must be the name of an environment variable that is set, not the secret".into()
+            }
+        }
+    })
+}
+
+/// A header's value that `Debug` does not print, unless no header can carry `text`.
+pub fn sensitive(text: &str) -> Option<HeaderValue> {
+    let mut value = HeaderValue::from_str(text.trim()).ok()?;
+    value.set_sensitive(true);
+    Some(value)
+}
+
+/// A client for any server. It follows no redirect, which could take a secret along.
+pub fn client() -> ClientBuilder {
+    Client::builder()
         .user_agent(concat!("tiny-harness/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(CONNECT_TIMEOUT)
-        .redirect(Policy::none());
+        .redirect(Policy::none())
+}
+
+/// A [`client`] for the origin of `url` alone.
+pub fn client_for(url: &Url) -> ClientBuilder {
+    let mut builder = client();
     let is_local = url.host_str().is_some_and(is_loopback);
     if is_local {
         builder = builder.no_proxy();

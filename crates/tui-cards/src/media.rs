@@ -13,14 +13,13 @@ use ratatui_image::picker::cap_parser::QueryStdioOptions;
 use ratatui_image::picker::{Picker, ProtocolType};
 use ratatui_image::protocol::halfblocks::Halfblocks;
 use ratatui_image::sliced::{SlicedImage, SlicedProtocol};
-use reqwest::redirect::Policy;
+
 use url::Url;
 
 const MAX_BYTES: usize = 10 * 1024 * 1024;
 const MAX_DECODED_BYTES: u64 = 256 * 1024 * 1024;
 /// No image is drawn larger, and shrinking it once keeps later resizes cheap.
 const KEPT_PIXELS: u32 = 800;
-const MAX_REDIRECTS: usize = 5;
 const TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Debug, thiserror::Error)]
@@ -64,19 +63,10 @@ impl Picture {
 }
 
 /// Answers [`Effect::LoadImage`](crate::Effect::LoadImage). It sends no credentials, and follows a
-/// redirect only within the host, since that host is all that was allowed.
+/// redirect only within the origin, since that is all that was allowed.
 pub async fn fetch(url: Url) -> Result<Picture, Error> {
-    let host = url.host_str().map(str::to_owned);
-    let policy = Policy::custom(move |next| {
-        let stays = next.url().host_str() == host.as_deref();
-        if stays && next.previous().len() <= MAX_REDIRECTS { next.follow() } else { next.stop() }
-    });
-    let client = reqwest::Client::builder()
-        .user_agent(concat!("tiny-harness/", env!("CARGO_PKG_VERSION")))
-        .redirect(policy)
-        .timeout(TIMEOUT)
-        .build()?;
-    let response = client.get(url).send().await?;
+    let client = outbound::client_for(&url).redirect(outbound::within_origin()).timeout(TIMEOUT);
+    let response = client.build()?.get(url).send().await?;
     if !response.status().is_success() {
         return Err(Error::Status(response.status()));
     }

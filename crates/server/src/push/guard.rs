@@ -12,7 +12,6 @@ use ipnet::IpNet;
 use reqwest::{
     Client, RequestBuilder,
     dns::{Addrs, Name, Resolve, Resolving},
-    redirect,
 };
 use url::{Host, Url};
 
@@ -83,12 +82,7 @@ impl Guard {
         if let Some(client) = self.client.get() {
             return Ok(client.post(url));
         }
-        let client = Client::builder()
-            .dns_resolver(self.resolver.clone())
-            .redirect(redirect::Policy::none())
-            .no_proxy()
-            .user_agent(concat!("tiny-harness/", env!("CARGO_PKG_VERSION")))
-            .build()?;
+        let client = outbound::client().dns_resolver(self.resolver.clone()).no_proxy().build()?;
         Ok(self.client.get_or_init(|| client).post(url))
     }
 
