@@ -5,6 +5,8 @@ use ratatui::text::{Line, Span};
 
 use crate::text;
 
+pub(crate) const GAP: usize = 2;
+
 /// Fits `wanted` widths into `room`: narrow columns keep theirs, and the wide ones share the rest.
 pub(crate) fn share(wanted: &[usize], mut room: usize) -> Vec<usize> {
     let mut narrowest_first: Vec<usize> = (0..wanted.len()).collect();
@@ -15,6 +17,21 @@ pub(crate) fn share(wanted: &[usize], mut room: usize) -> Vec<usize> {
         room -= widths[column];
     }
     widths
+}
+
+/// The lines of wrapped `cells` side by side.
+pub(crate) fn row(
+    cells: Vec<Vec<Line<'static>>>,
+    widths: &[usize],
+    alignment: impl Fn(usize) -> Alignment,
+) -> Vec<Line<'static>> {
+    let line = |line: usize| {
+        let parts = cells.iter().enumerate().map(|(column, cell)| {
+            pad(cell.get(line).cloned().unwrap_or_default(), widths[column], alignment(column))
+        });
+        parts.collect::<Vec<_>>().join(&Span::raw(" ".repeat(GAP))).into()
+    };
+    (0..cells.iter().map(Vec::len).max().unwrap_or(0)).map(line).collect()
 }
 
 /// The spans of `line`, with spaces around them to fill `cells`.

@@ -7,12 +7,37 @@ use ratatui::text::{Line, Span};
 
 use crate::{Theme, grid, highlight, text};
 
-const COLUMN_GAP: usize = 2;
-
 /// Draws `source`, which need not be clean, in lines of at most `cells`. A line break in the
 /// source is kept, as in a chat. A link is followed by its address, so none can hide its target.
 pub fn lines(source: &str, cells: usize, theme: &Theme) -> Vec<Line<'static>> {
     styled(source, cells, theme.text, theme)
+}
+
+/// A stand-in for the last item of each list that is open at the end of `source`. Markdown that
+/// follows these lines goes on with the same lists and their numbers.
+pub fn open_items(source: &str) -> String {
+    let mut events: Vec<_> = Parser::new(source).into_offset_iter().collect();
+    while events.pop_if(|(event, _)| matches!(event, Event::End(_))).is_some() {}
+    let mut lists: Vec<(Option<u64>, String)> = Vec::new();
+    for (event, range) in events {
+        match (event, lists.last_mut()) {
+            (Event::Start(Tag::List(first)), _) => lists.push((first, String::new())),
+            (Event::End(TagEnd::List(_)), _) => drop(lists.pop()),
+            (Event::Start(Tag::Item), Some((next, marker))) => {
+                let item = source[range.start..].trim_start();
+                let before = source[..source.len() - item.len()].rsplit('\n').next();
+                let indent = before.unwrap_or_default().replace(|it| !">\t".contains(it), " ");
+                let mark = item.chars().find(|it| !it.is_ascii_digit()).unwrap_or('-');
+                let number = next.map(|number| number.to_string()).unwrap_or_default();
+                *marker = format!("{indent}{number}{mark} ");
+                *next = next.map(|number| number + 1);
+            }
+            _ => {}
+        }
+    }
+    // Straight after a paragraph only "1." starts a list, so the outer items are headings.
+    let text = |depth| if depth < lists.len() { "# x\n" } else { "x\n" };
+    lists.iter().zip(1..).flat_map(|((_, marker), depth)| [marker, text(depth)]).collect()
 }
 
 pub(crate) fn styled(source: &str, cells: usize, base: Style, theme: &Theme) -> Vec<Line<'static>> {
@@ -198,7 +223,7 @@ impl Writer<'_> {
             cells.map(text::line_width).max().unwrap_or(0)
         };
         let wanted: Vec<usize> = (0..alignments.len()).map(widest).collect();
-        let gaps = COLUMN_GAP * wanted.len().saturating_sub(1);
+        let gaps = grid::GAP * wanted.len().saturating_sub(1);
         let widths = grid::share(&wanted, self.room().saturating_sub(gaps));
         let is_cramped = widths.iter().zip(&wanted).any(|(&got, &wanted)| got < wanted.min(4));
         for (index, row) in rows.iter().enumerate() {
@@ -207,14 +232,9 @@ impl Writer<'_> {
                 self.emit_wrapped(&cells.join(&Span::styled(" │ ", self.theme.border)).into());
                 continue;
             }
-            let cells: Vec<_> = row.iter().zip(&widths).map(|(it, &w)| text::wrap(it, w)).collect();
-            for line in 0..cells.iter().map(Vec::len).max().unwrap_or(0) {
-                let padded = cells.iter().enumerate().map(|(column, cell)| {
-                    let part = cell.get(line).cloned().unwrap_or_default();
-                    grid::pad(part, widths[column], alignments[column])
-                });
-                let padded: Vec<_> = padded.collect();
-                self.emit(padded.join(&Span::raw(" ".repeat(COLUMN_GAP))).into());
+            let cells = row.iter().zip(&widths).map(|(cell, &width)| text::wrap(cell, width));
+            for line in grid::row(cells.collect(), &widths, |column| alignments[column]) {
+                self.emit(line);
             }
             if index == 0 {
                 let rule = "─".repeat(widths.iter().sum::<usize>() + gaps);

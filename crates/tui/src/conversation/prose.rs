@@ -26,7 +26,7 @@ struct Layout {
     settled: (usize, usize),
     /// Those before the last Markdown block.
     blocks: (usize, usize),
-    /// The fence or the table's head that the settled part of that block leaves open.
+    /// The list items, fence or table's head that the settled part of that block leaves open.
     opening: String,
 }
 
@@ -137,24 +137,35 @@ fn last_part(block: &str) -> usize {
     cut.unwrap_or(block.floor_char_boundary(block.len() - 1))
 }
 
-/// The lines that what follows `part` needs, to be read as more of its code or its table.
+/// The lines that what follows `part` needs, to be read as more of its list, code or table.
 fn left_open(part: &str) -> String {
+    let items = markdown::open_items(part);
     let lines: Vec<_> = part.split_inclusive('\n').collect();
     let fences: Vec<_> = lines.iter().copied().filter(|line| is_fence(line)).collect();
-    if let [.., fence] = fences[..]
-        && fences.len() % 2 == 1
-    {
-        return fence.to_owned();
+    match (&fences[..], lines.last()) {
+        ([.., fence], _) if fences.len() % 2 == 1 => items + fence,
+        // A gap is drawn only between two blocks.
+        (_, Some(last)) if last.trim().is_empty() => {
+            if items.is_empty() {
+                "x\n\n".to_owned()
+            } else {
+                items + "\n"
+            }
+        }
+        _ => {
+            let table = lines.rsplit(|line| !line.starts_with('|')).next().unwrap_or_default();
+            table.get(..2).map_or(items, <[_]>::concat)
+        }
     }
-    let table = lines.rsplit(|line| !line.starts_with('|')).next().unwrap_or_default();
-    table.get(..2).unwrap_or_default().concat()
 }
 
-/// Where the last top-level block starts, unless that is the first.
+/// Where the last top-level block starts, unless that is the first. A digit may begin the next
+/// item of a list, whose number depends on those before it.
 fn last_block(source: &str, mut in_fence: bool) -> Option<usize> {
     let (mut offset, mut start, mut after_blank) = (0, None, false);
     for line in source.split_inclusive('\n') {
-        if after_blank && !in_fence && !line.starts_with(char::is_whitespace) {
+        let may_go_on = line.starts_with(|it: char| it.is_whitespace() || it.is_ascii_digit());
+        if after_blank && !in_fence && !may_go_on {
             start = Some(offset);
         }
         in_fence ^= is_fence(line);
@@ -209,13 +220,31 @@ mod tests {
     }
 
     #[test]
+    fn a_growing_list_counts_on_whatever_its_items_say() {
+        let lists = [
+            "1. one of many\n".repeat(700),
+            "7) loose\n\n".repeat(900),
+            format!("Steps:\n\n{}\nDone.", "1. one\n   1. a\n   1. b\n".repeat(500)),
+            format!("- all\n{}", "  1. nested\n".repeat(900)),
+            "2026 was a year.\n\n".repeat(500),
+        ];
+        for source in lists {
+            let whole = markdown::lines(source.trim_end(), 13, &Theme::PLAIN);
+            let whole: Vec<_> = whole.iter().map(Line::to_string).collect();
+            for step in [97, 301] {
+                assert_eq!(streamed(&source, step, true), whole, "in steps of {step}");
+            }
+        }
+    }
+
+    #[test]
     fn a_snapshot_of_the_same_text_draws_it_whole() {
-        let (source, mut prose) = ("1. one of many\n".repeat(400), Prose::default());
+        let (source, mut prose) = ("A [link].\n\n[link]: https://a.example\n", Prose::default());
         for item in source.split_inclusive('\n') {
             prose.push(item);
             prose.lines(40, true, &Theme::PLAIN);
         }
-        prose.set(&source);
+        prose.set(source);
         let whole = markdown::lines(source.trim_end(), 40, &Theme::PLAIN);
         assert_eq!(prose.lines(40, true, &Theme::PLAIN), whole);
     }

@@ -2,13 +2,13 @@
 
 use ratatui::layout::Alignment;
 use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui::text::Span;
 
 use super::{BUTTONS, EARLIER, LATER, ROWS, Row, Table};
+use crate::grid::{self, GAP};
 use crate::layout::{Edges, Extent, Pass, Piece, View};
-use crate::{grid, text};
+use crate::text;
 
-const GAP: usize = 2;
 /// Text is not squeezed into less than this. A number is never squeezed.
 const NARROWEST_TEXT: usize = 12;
 
@@ -125,17 +125,9 @@ impl Table {
 
     fn across(&self, row: &Row, widths: &[usize], style: Style, button: Piece) -> Piece {
         let wrap = |(cell, &cells): (&String, &usize)| text::lines(cell, cells, Style::new());
-        let cells: Vec<Vec<Line>> = row.cells.iter().zip(widths).map(wrap).collect();
-        let line = |line: usize| {
-            let parts = cells.iter().enumerate().map(|(column, cell)| {
-                let part = cell.get(line).cloned().unwrap_or_default();
-                grid::pad(part, widths[column], self.alignment(column))
-            });
-            let spans = parts.collect::<Vec<_>>().join(&Span::raw(" ".repeat(GAP)));
-            spans.into_iter().map(|span| span.style(style)).collect()
-        };
-        let height = cells.iter().map(Vec::len).max().unwrap_or(0);
-        let mut piece = Piece::lines((0..height).map(line).collect(), usize::MAX);
+        let cells = row.cells.iter().zip(widths).map(wrap).collect();
+        let lines = grid::row(cells, widths, |column| self.alignment(column)).into_iter();
+        let mut piece = Piece::lines(lines.map(|line| line.style(style)).collect(), usize::MAX);
         if self.button.is_some() {
             piece.place(piece.width + GAP, 0, button);
         }
