@@ -58,6 +58,7 @@ pub use message::{
     BASIC_CATALOG, Change, Component, MEDIA_TYPE, Message, RICH_CATALOG, Setup, is_media_type,
 };
 pub use order::order;
+pub use pointer::overlap;
 pub use split::{size as size_of_json, split};
 pub use surface::{ROOT, Surface};
 pub use validate::validate;

@@ -40,6 +40,11 @@ pub(crate) fn check(path: &str) -> Result<usize, Invalid> {
     Ok(count)
 }
 
+/// Whether one absolute path is the other or lies inside it.
+pub fn overlap(one: &str, other: &str) -> bool {
+    segments(one).zip(segments(other)).all(|(one, other)| one == other)
+}
+
 /// Whether a path can name this key.
 pub(crate) fn is_addressable(key: &str) -> bool {
     !key.is_empty() && !FORBIDDEN.contains(&key)

@@ -11,9 +11,18 @@ use crate::Effect;
 pub type Hint = (&'static str, Cow<'static, str>);
 
 pub(crate) trait Control {
-    fn key(&self, key: KeyEvent) -> Reply;
+    /// What Enter, Space and a click do, unless `key` or `click` says otherwise.
+    fn press(&self) -> Reply {
+        Reply::Ignored
+    }
 
-    fn click(&self, click: Click) -> Reply;
+    fn key(&self, key: KeyEvent) -> Reply {
+        if is_press(key) { self.press() } else { Reply::Ignored }
+    }
+
+    fn click(&self, _click: Click) -> Reply {
+        self.press()
+    }
 
     /// The pointer moved with the button held, after a click on this control.
     fn drag(&self, _click: Click) -> Reply {
@@ -36,6 +45,7 @@ pub(crate) struct Click {
     pub(crate) width: usize,
 }
 
+#[derive(Clone)]
 pub(crate) enum Reply {
     Ignored,
     /// Only the control's own state changed.

@@ -27,7 +27,7 @@
 //!     Effect::Action(message)                 // send, with a2ui::client_data_model
 //!     Effect::Error(message)                  // send: an A2UI error message, once for each fault
 //!     Effect::OpenUrl(url)                    // open_url(&url)
-//!     Effect::LoadImage(url)                  // card.set_image(&url, media::fetch(url).await)
+//!     Effect::LoadImage(url)                  // card.set_image(&url, &media::fetch(url).await)
 //!     Effect::Copy(text)                      // put it on the clipboard
 //! }
 //! ```

@@ -1,6 +1,7 @@
 //! Evaluating a component's properties at one place in the data model.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 
 use jiff::Timestamp;
 use serde_json::{Map, Value};
@@ -24,6 +25,7 @@ pub struct Scope<'a> {
     locale: &'a Locale,
     path: String,
     item: Option<&'a Value>,
+    reads: Option<&'a RefCell<Vec<String>>>,
 }
 
 /// What pressing a button asks the client to do.
@@ -37,7 +39,13 @@ pub enum Press {
 impl<'a> Scope<'a> {
     /// The scope whose [`path`](Self::path) was `path`.
     pub fn at(surface: &'a Surface, locale: &'a Locale, path: &str) -> Self {
-        Self { surface, locale, path: path.to_owned(), item: surface.get(path) }
+        Self { surface, locale, path: path.to_owned(), item: surface.get(path), reads: None }
+    }
+
+    /// Adds each absolute path that this scope or one under it reads to `reads`. A template depends
+    /// only on where its array ends, which is the path `/rows/-`.
+    pub fn noting(self, reads: &'a RefCell<Vec<String>>) -> Self {
+        Self { reads: Some(reads), ..self }
     }
 
     pub fn surface(&self) -> &'a Surface {
@@ -89,6 +97,7 @@ impl<'a> Scope<'a> {
             let ids = children.as_array().into_iter().flatten().filter_map(Value::as_str);
             return ids.map(|id| (id, self.clone())).collect();
         };
+        self.note(|| Some(pointer::child(&self.pointer(children)?, "-")));
         (0..).map_while(|index| Some((template, self.item(children, index)?))).collect()
     }
 
@@ -132,6 +141,12 @@ impl<'a> Scope<'a> {
         }
     }
 
+    fn note(&self, path: impl FnOnce() -> Option<String>) {
+        if let Some(reads) = self.reads {
+            reads.borrow_mut().extend(path());
+        }
+    }
+
     fn bound(&self, property: &Value) -> Option<&'a Value> {
         pointer::resolve(self.surface.data(), self.item, property.get("path")?.as_str()?)
     }
@@ -152,7 +167,10 @@ impl<'a> Scope<'a> {
                     |item| self.evaluate(item, depth + 1, budget).unwrap_or_default().into_owned();
                 Some(Cow::Owned(items.iter().map(item).collect()))
             }
-            _ if value.get("path").is_some() => self.bound(value).map(Cow::Borrowed),
+            _ if value.get("path").is_some() => {
+                self.note(|| self.pointer(value));
+                self.bound(value).map(Cow::Borrowed)
+            }
             _ if depth > MAX_DEPTH => None,
             _ => self.call(value, depth + 1, budget).map(Cow::Owned),
         }

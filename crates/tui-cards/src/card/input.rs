@@ -94,7 +94,7 @@ impl Card {
                 self.held = self.lay_out(self.width).target_at(column, row);
                 let Some((index, click)) = self.held.and_then(place) else {
                     let is_outside =
-                        !self.modals.is_empty() && !self.canvas.is_on_cover(column, row);
+                        !self.modals.is_empty() && !self.canvas.is_covered(column, row, 1);
                     return if is_outside { self.close_modal() } else { Input::Ignored };
                 };
                 self.focus_on(Some(index));
@@ -125,6 +125,9 @@ impl Card {
     fn focus_on(&mut self, control: Option<usize>) {
         let focus = control.map(|index| self.tree.controls[index].instance.clone());
         if self.focus != focus {
+            for index in self.focused().into_iter().chain(control) {
+                self.tree.controls[index].slot.forget_layout();
+            }
             (self.focus, self.laid_out) = (focus, None);
         }
     }
@@ -149,15 +152,19 @@ impl Card {
 
     fn obey(&mut self, index: usize, reply: Reply) -> Input {
         let entry = &self.tree.controls[index];
-        let instance = entry.instance.clone();
+        let (instance, binding, mut written) =
+            (entry.instance.clone(), entry.binding.clone(), None);
         match reply {
             Reply::Ignored => return Input::Ignored,
             Reply::Next => return self.step(index, Edge::Last, false),
             Reply::CloseModal => return self.close_modal(),
             Reply::Used => {}
             Reply::Set(_) if self.is_frozen() => {}
-            Reply::Set(value) => match entry.binding.clone() {
-                Some(path) => self.set_value(&path, value),
+            Reply::Set(value) => match &binding {
+                Some(path) => {
+                    written = Some(self.model.reach(path));
+                    self.enter(path, value);
+                }
                 None => self.model.enter_unbound(instance, value),
             },
             Reply::PressRow(row) => {
@@ -166,21 +173,24 @@ impl Card {
             Reply::Press => {
                 let opened =
                     entry.opens.clone().map(|modal| OpenModal { modal, trigger: instance.clone() });
+                self.is_stale = opened.is_some();
                 self.modals.extend(opened);
                 self.run(&instance.id, &instance.scope, |it| it.get("action"));
             }
-            Reply::Effect(Effect::LoadImage(url)) => self.load(url),
+            Reply::Effect(Effect::LoadImage(url)) => {
+                self.load(url);
+                self.is_stale = true;
+            }
             Reply::Effect(effect) => self.effects.push(effect),
         }
-        self.invalidate();
-        self.build();
+        let is_stale = std::mem::take(&mut self.is_stale);
+        self.read((!is_stale).then_some((index, written)));
         Input::Used
     }
 
     fn close_modal(&mut self) -> Input {
         self.focus = self.modals.pop().map(|open| open.trigger);
-        self.invalidate();
-        self.build();
+        self.read(None);
         Input::Used
     }
 

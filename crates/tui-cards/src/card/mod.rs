@@ -18,9 +18,9 @@ pub use input::{Edge, Input};
 pub(crate) use model::Model;
 
 use crate::components::Download;
-use crate::layout::{Align, Border, Canvas, Hit, Mark, Pass, Piece, Spot};
+use crate::layout::{Align, Border, Canvas, Mark, Pass, Piece, Spot};
 use crate::media::{self, Picture};
-use crate::tree::{Context, Fault, Instance, Memory, OpenModal, Tree};
+use crate::tree::{Context, Fault, Instance, Memory, OpenModal, Touch, Tree};
 use crate::{Effect, Host};
 
 /// Each report is a request, so a surface with endless faults is not reported in full.
@@ -105,12 +105,16 @@ impl Card {
 
     /// Writes to the data model as an input bound to `path` does.
     pub fn set_value(&mut self, path: &str, value: Value) {
+        self.enter(path, value);
+        self.invalidate();
+    }
+
+    fn enter(&mut self, path: &str, value: Value) {
         if !self.is_frozen()
             && let Err(error) = self.model.enter(path, value)
         {
             self.report_invalid(&error);
         }
-        self.invalidate();
     }
 
     pub fn is_deleted(&self) -> bool {
@@ -140,9 +144,12 @@ impl Card {
     }
 
     /// Answers [`Effect::LoadImage`]. An image that this card did not ask for is ignored.
-    pub fn set_image(&mut self, url: &Url, result: Result<Picture, media::Error>) {
+    pub fn set_image(&mut self, url: &Url, result: &Result<Picture, media::Error>) {
         if let Some(download) = self.images.get_mut(url) {
-            *download = result.map_or_else(|it| Download::Failed(it.to_string()), Download::Done);
+            *download = match result {
+                Ok(picture) => Download::Done(picture.clone()),
+                Err(error) => Download::Failed(error.to_string()),
+            };
             self.invalidate();
         }
     }
@@ -176,15 +183,11 @@ impl Card {
     /// The rows to keep on screen for the focused control.
     pub fn focused_rows(&mut self, width: u16) -> Option<Range<usize>> {
         self.lay_out(width);
-        let whole = self.area_of(self.focused()?)?.rows();
+        let whole = self.canvas.area_of(self.focused()?)?.rows();
         let current = self.canvas.find(Mark::Current).or_else(|| self.canvas.find(Mark::Caret));
         Some(current.map_or(whole.clone(), |spot| {
             spot.y.saturating_sub(2).max(whole.start)..(spot.rows().end + 2).min(whole.end)
         }))
-    }
-
-    fn area_of(&self, control: usize) -> Option<Spot> {
-        self.canvas.find(Mark::Target(Hit { control, part: None }))
     }
 
     fn focused(&self) -> Option<usize> {
@@ -196,9 +199,13 @@ impl Card {
     }
 
     fn build(&mut self) {
-        if !std::mem::take(&mut self.is_stale) {
-            return;
+        if std::mem::take(&mut self.is_stale) {
+            self.read(None);
         }
+    }
+
+    /// Brings the tree up to date: all of it, or after a `touch` as little as will do.
+    fn read(&mut self, touch: Option<Touch>) {
         let (is_framed, is_read_only) = (self.is_confirmation(), self.is_frozen());
         let context = Context {
             host: &self.host,
@@ -209,8 +216,16 @@ impl Card {
             is_read_only,
             unasked_images: MAX_UNASKED_IMAGES.saturating_sub(self.images.len()),
         };
-        let surface = self.model.surface();
-        self.tree = surface.map(|it| Tree::build(it, is_framed, context)).unwrap_or_default();
+        self.laid_out = None;
+        match (self.model.surface(), touch) {
+            (Some(surface), Some(touch)) => {
+                if self.tree.update(surface, touch, context).is_none() {
+                    return self.read(None);
+                }
+            }
+            (Some(surface), None) => self.tree = Tree::build(surface, is_framed, context),
+            (None, _) => self.tree = Tree::default(),
+        }
         for fault in std::mem::take(&mut self.tree.faults) {
             self.report(fault);
         }
@@ -258,8 +273,7 @@ impl Card {
             // It opens over its trigger, which is where the person is looking.
             let opener = self.modals.first().map(|open| &open.trigger);
             let control = self.tree.controls.iter().position(|it| Some(&it.instance) == opener);
-            let spot =
-                control.and_then(|it| canvas.find(Mark::Target(Hit { control: it, part: None })));
+            let spot = control.and_then(|control| canvas.area_of(control));
             let lowest = canvas.height.saturating_sub(dialog.height + 1);
             let y = spot.map_or(0, |spot| spot.y.saturating_sub(dialog.height / 2)).min(lowest);
             canvas.cover((width - dialog.width) / 2, y, dialog, theme.border);

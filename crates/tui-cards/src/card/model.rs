@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use a2ui::{Change, Invalid, Message, Surface};
+use a2ui::{Change, Invalid, Message, Surface, overlap};
 use serde_json::Value;
 
 use crate::tree::Instance;
@@ -68,6 +68,19 @@ impl Model {
         (self.edited, self.edits, self.unbound) = Default::default();
     }
 
+    /// The path that holds all that a write to `path` would change. It may create the containers
+    /// on its way, or lengthen an array.
+    pub(super) fn reach<'p>(&self, mut path: &'p str) -> &'p str {
+        let get = |path| self.surface()?.get(path);
+        while let Some((parent, _)) = path.rsplit_once('/')
+            && get(path).is_none()
+            && !get(parent).is_some_and(Value::is_object)
+        {
+            path = parent;
+        }
+        path
+    }
+
     pub(super) fn enter(&mut self, path: &str, value: Value) -> Result<(), Invalid> {
         let Some(served) = &self.served else { return Ok(()) };
         self.edited.get_or_insert_with(|| served.clone()).set(path, value.clone())?;
@@ -95,10 +108,4 @@ impl Model {
         let edits = self.edits.iter().filter(|edit| overlap(&edit.path, path));
         edits.map(|edit| edit.at).fold(self.served_at, u64::max)
     }
-}
-
-/// Whether one path is the other or lies inside it.
-fn overlap(one: &str, other: &str) -> bool {
-    let [one, other] = [one, other].map(|path| path.split('/').filter(|it| !it.is_empty()));
-    one.zip(other).all(|(one, other)| one == other)
 }

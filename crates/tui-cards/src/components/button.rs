@@ -1,11 +1,10 @@
 //! Button: disabled while a check fails, with the reason under it.
 
-use crossterm::event::KeyEvent;
 use ratatui::layout::Alignment;
 use ratatui::text::{Line, Span};
 
 use super::Node;
-use crate::control::{self, Click, Control, Hint, Reply};
+use crate::control::{self, Control, Hint, Reply};
 use crate::layout::{Extent, Pass, Piece, View};
 use crate::tree::Props;
 use crate::{grid, text};
@@ -14,7 +13,7 @@ pub(crate) struct Button {
     id: usize,
     label: String,
     variant: Variant,
-    does: Does,
+    does: Reply,
     problems: Vec<String>,
 }
 
@@ -23,12 +22,6 @@ enum Variant {
     Default,
     Primary,
     Borderless,
-}
-
-enum Does {
-    Nothing,
-    Press,
-    CloseModal,
 }
 
 pub(super) fn read(props: &mut Props) -> Node {
@@ -42,8 +35,8 @@ pub(super) fn read(props: &mut Props) -> Node {
     let action = props.raw("action");
     let is_over = props.is_read_only() && action.get("event").is_some() && !props.is_trigger();
     let does = match problems.is_empty() && !is_over {
-        true => Does::Press,
-        false => Does::Nothing,
+        true => Reply::Press,
+        false => Reply::Used,
     };
     props.register(Button { id: props.next_control(), label, variant, does, problems })
 }
@@ -52,23 +45,15 @@ impl Button {
     /// Stands in for a Modal's trigger that cannot be pressed by itself.
     pub(crate) fn opener(id: usize, label: String) -> Self {
         let label = if label.is_empty() { "Open".into() } else { label };
-        Self { id, label, variant: Variant::Default, does: Does::Press, problems: Vec::new() }
+        Self { id, label, variant: Variant::Default, does: Reply::Press, problems: Vec::new() }
     }
 
     pub(crate) fn closer(id: usize) -> Self {
-        Self { does: Does::CloseModal, ..Self::opener(id, "Close".into()) }
+        Self { does: Reply::CloseModal, ..Self::opener(id, "Close".into()) }
     }
 
     fn brackets(&self) -> [&'static str; 2] {
         if self.variant == Variant::Borderless { ["", ""] } else { ["[ ", " ]"] }
-    }
-
-    fn press(&self) -> Reply {
-        match &self.does {
-            Does::Nothing => Reply::Used,
-            Does::Press => Reply::Press,
-            Does::CloseModal => Reply::CloseModal,
-        }
     }
 }
 
@@ -81,8 +66,8 @@ impl View for Button {
     fn layout(&self, width: usize, pass: &Pass) -> Piece {
         let theme = pass.theme;
         let style = match (&self.does, pass.has_focus(self.id), self.variant) {
-            (Does::Nothing, true, _) => theme.muted.reversed(),
-            (Does::Nothing, false, _) => theme.muted,
+            (Reply::Used, true, _) => theme.muted.reversed(),
+            (Reply::Used, false, _) => theme.muted,
             (_, true, _) => theme.selected.bold(),
             (_, false, Variant::Primary) => theme.accent.bold(),
             (_, false, Variant::Borderless) => theme.link,
@@ -108,17 +93,13 @@ impl View for Button {
 }
 
 impl Control for Button {
-    fn key(&self, key: KeyEvent) -> Reply {
-        if control::is_press(key) { self.press() } else { Reply::Ignored }
-    }
-
-    fn click(&self, _: Click) -> Reply {
-        self.press()
+    fn press(&self) -> Reply {
+        self.does.clone()
     }
 
     fn hints(&self) -> Vec<Hint> {
         match self.does {
-            Does::Nothing => Vec::new(),
+            Reply::Used => Vec::new(),
             _ => control::hints(&[("enter", "press")]),
         }
     }

@@ -50,11 +50,7 @@ impl CheckBox {
 }
 
 impl Control for CheckBox {
-    fn key(&self, key: KeyEvent) -> Reply {
-        if control::is_press(key) { Reply::Set((!self.is_checked).into()) } else { Reply::Ignored }
-    }
-
-    fn click(&self, _: Click) -> Reply {
+    fn press(&self) -> Reply {
         Reply::Set((!self.is_checked).into())
     }
 

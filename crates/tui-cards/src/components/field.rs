@@ -4,7 +4,7 @@ use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::text::Line;
 
 use super::{Input, Node};
-use crate::control::{self, Click, Control, Hint, Reply};
+use crate::control::{Click, Control, Hint, Reply};
 use crate::layout::{Border, Extent, Pass, Piece, View};
 use crate::tree::{Props, Remembered};
 use crate::{Editor, text};
@@ -67,7 +67,6 @@ impl View for Field {
                 let (x, y) = editor.caret();
                 piece.set_caret(x, y);
             }
-
             piece.part(self.input.id, TEXT)
         })
     }
@@ -99,6 +98,6 @@ impl Control for Field {
     }
 
     fn hints(&self) -> Vec<Hint> {
-        control::hints(&[("enter", if self.is_long { "new line" } else { "next" })])
+        Vec::from_iter(self.is_long.then(|| ("enter", "new line".into())))
     }
 }

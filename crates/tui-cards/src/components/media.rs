@@ -2,9 +2,7 @@
 
 use std::rc::Rc;
 
-use crossterm::event::KeyEvent;
 use ratatui::layout::Size;
-
 use url::Url;
 
 use super::{Node, words};
@@ -86,13 +84,6 @@ fn offer(props: &mut Props, kind: &str, loads: bool, note: Option<String>) -> No
     props.register(Offer { id: props.next_control(), name, note, url, loads })
 }
 
-impl Offer {
-    fn press(&self) -> Reply {
-        let effect = if self.loads { Effect::LoadImage } else { Effect::OpenUrl };
-        Reply::Effect(effect(self.url.clone()))
-    }
-}
-
 impl View for Offer {
     fn extent(&self) -> Extent {
         Extent::of_text(format!("{} {}", self.name, self.note).trim_end())
@@ -111,12 +102,9 @@ impl View for Offer {
 }
 
 impl Control for Offer {
-    fn key(&self, key: KeyEvent) -> Reply {
-        if control::is_press(key) { self.press() } else { Reply::Ignored }
-    }
-
-    fn click(&self, _: Click) -> Reply {
-        self.press()
+    fn press(&self) -> Reply {
+        let effect = if self.loads { Effect::LoadImage } else { Effect::OpenUrl };
+        Reply::Effect(effect(self.url.clone()))
     }
 
     fn hints(&self) -> Vec<Hint> {
@@ -191,9 +179,8 @@ impl View for Image {
 }
 
 impl Control for Image {
-    fn key(&self, key: KeyEvent) -> Reply {
-        let open = Reply::Effect(Effect::OpenUrl(self.url.clone()));
-        if control::is_press(key) { open } else { Reply::Ignored }
+    fn press(&self) -> Reply {
+        Reply::Effect(Effect::OpenUrl(self.url.clone()))
     }
 
     /// It only takes the focus, so that a double click on its placeholder opens no browser.

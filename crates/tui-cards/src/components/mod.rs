@@ -5,7 +5,6 @@ mod chart;
 mod choice;
 mod containers;
 mod date_time;
-
 mod field;
 mod icon;
 mod media;

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use crossterm::event::KeyEvent;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use url::Url;
@@ -117,19 +116,9 @@ impl View for Citation {
     }
 }
 
-impl Citation {
-    fn open(&self) -> Reply {
-        self.link.clone().map_or(Reply::Used, |(_, url)| Reply::Effect(Effect::OpenUrl(url)))
-    }
-}
-
 impl Control for Citation {
-    fn key(&self, key: KeyEvent) -> Reply {
-        if control::is_press(key) { self.open() } else { Reply::Ignored }
-    }
-
-    fn click(&self, _: Click) -> Reply {
-        self.open()
+    fn press(&self) -> Reply {
+        self.link.clone().map_or(Reply::Used, |(_, url)| Reply::Effect(Effect::OpenUrl(url)))
     }
 
     fn hints(&self) -> Vec<Hint> {
@@ -152,13 +141,6 @@ pub(super) fn code(props: &mut Props) -> Node {
     let lines =
         if is_affordable { highlight::lines(&code, &language, props.theme()) } else { Vec::new() };
     props.register(Code { id: props.next_control(), title, code, lines })
-}
-
-impl Code {
-    /// Without control characters, since it is likely to be pasted into a shell.
-    fn copy(&self) -> Reply {
-        Reply::Effect(Effect::Copy(text::pasted(&self.code)))
-    }
 }
 
 impl View for Code {
@@ -193,12 +175,13 @@ impl View for Code {
 }
 
 impl Control for Code {
-    fn key(&self, key: KeyEvent) -> Reply {
-        if control::is_press(key) { self.copy() } else { Reply::Ignored }
+    /// Without control characters, since it is likely to be pasted into a shell.
+    fn press(&self) -> Reply {
+        Reply::Effect(Effect::Copy(text::pasted(&self.code)))
     }
 
     fn click(&self, click: Click) -> Reply {
-        if click.part == Some(BUTTON) { self.copy() } else { Reply::Used }
+        if click.part == Some(BUTTON) { self.press() } else { Reply::Used }
     }
 
     fn hints(&self) -> Vec<Hint> {

@@ -1,63 +1,64 @@
-//! A laid-out card as runs of text sorted by row, so that drawing costs only the visible rows.
+//! A laid-out card. Drawing it costs only the visible rows.
 
+use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::ops::Range;
-use std::rc::Rc;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::piece::Body;
-use super::{Border, Mark, Piece, Spot};
-use crate::media::Encoded;
+use super::piece::{Body, Placed};
+use super::{Border, Hit, Mark, Piece, Spot};
 use crate::text;
 
 #[derive(Default)]
 pub(crate) struct Canvas {
     pub(crate) height: usize,
-    runs: Vec<Run>,
-    pictures: Vec<(usize, usize, Rc<Encoded>)>,
+    page: Piece,
+    /// What was put on top, and the style of everything behind it.
+    cover: Option<(Placed, Style)>,
     /// Inner spots come after the ones that contain them.
     spots: Vec<Spot>,
-    /// The columns and rows of what was put on top.
-    cover: [Range<usize>; 2],
+    /// A search asks for it at every key.
+    text: OnceCell<String>,
 }
 
-struct Run {
+struct Run<'a> {
     x: usize,
     y: usize,
     width: usize,
-    line: Line<'static>,
+    line: Cow<'a, Line<'static>>,
 }
 
 impl Canvas {
-    pub(crate) fn new(piece: Piece) -> Self {
-        let mut canvas = Self::default();
-        canvas.paint(0, 0, piece);
-        canvas
+    pub(crate) fn new(page: Piece) -> Self {
+        Self { height: page.height, spots: spots(0, 0, &page), page, ..Self::default() }
     }
 
     /// Puts `piece` on top, with everything behind it in `faded` and out of reach.
     pub(crate) fn cover(&mut self, x: usize, y: usize, piece: Piece, faded: Style) {
-        self.runs.retain(|run| {
-            let beside = run.x + run.width <= x || run.x >= x + piece.width;
-            beside || !(y..y + piece.height).contains(&run.y)
-        });
-        let spans = self.runs.iter_mut().flat_map(|run| &mut run.line.spans);
-        spans.for_each(|span| span.style = faded);
-        self.pictures.clear();
-        self.spots.clear();
-        self.cover = [x..x + piece.width, y..y + piece.height];
-        self.paint(x, y, piece);
+        self.height = self.height.max(y + piece.height);
+        self.spots = spots(x, y, &piece);
+        self.cover = Some((Placed { x, y, piece }, faded));
     }
 
-    pub(crate) fn is_on_cover(&self, x: usize, y: usize) -> bool {
-        self.cover[0].contains(&x) && self.cover[1].contains(&y)
+    /// Whether any of `width` cells from `x` on is under what was put on top.
+    pub(crate) fn is_covered(&self, x: usize, y: usize, width: usize) -> bool {
+        self.cover.as_ref().is_some_and(|(top, _)| {
+            (top.y..top.y + top.piece.height).contains(&y)
+                && x + width > top.x
+                && x < top.x + top.piece.width
+        })
     }
 
     pub(crate) fn find(&self, mark: Mark) -> Option<Spot> {
         self.spots.iter().find(|spot| spot.mark == mark).copied()
+    }
+
+    pub(crate) fn area_of(&self, control: usize) -> Option<Spot> {
+        self.find(Mark::Target(Hit { control, part: None }))
     }
 
     /// The innermost control, or part of one, at a cell.
@@ -73,29 +74,35 @@ impl Canvas {
     /// Draws the rows from `skip` on that fit in `area`.
     pub(crate) fn draw(&self, area: Rect, buffer: &mut Buffer, skip: usize) {
         let rows = skip..skip + usize::from(area.height);
-        let first = self.runs.partition_point(|run| run.y < skip);
-        for run in self.runs[first..].iter().take_while(|run| run.y < rows.end) {
+        for run in self.runs(&rows) {
             let width = run.width.min(usize::from(area.width).saturating_sub(run.x));
             if width > 0 {
                 let (x, y) = (area.x + run.x as u16, area.y + (run.y - skip) as u16);
                 buffer.set_line(x, y, &run.line, width as u16);
             }
         }
-        for (x, y, picture) in &self.pictures {
-            let size = picture.size();
-            let shown = rows.start.max(*y)..rows.end.min(y + usize::from(size.height));
-            if !shown.is_empty() {
-                let (left, top) = (area.x + *x as u16, area.y + (shown.start - skip) as u16);
-                let place = Rect::new(left, top, size.width, shown.len() as u16);
+        let (x, y, top) =
+            self.cover.as_ref().map_or((0, 0, &self.page), |(it, _)| (it.x, it.y, &it.piece));
+        top.walk(x, y, &rows, &mut |x, y, piece| {
+            let shown = within(&rows, y..y + piece.height);
+            if let Body::Picture(picture) = &piece.body
+                && !shown.is_empty()
+            {
+                let (left, top) = (area.x + x as u16, area.y + (shown.start - skip) as u16);
+                let place = Rect::new(left, top, picture.size().width, shown.len() as u16);
                 picture.draw(place.intersection(area), buffer, (shown.start - y) as u16);
             }
-        }
+        });
     }
 
     /// Every row without its styles.
     pub(crate) fn text(&self) -> String {
+        self.text.get_or_init(|| self.join()).clone()
+    }
+
+    fn join(&self) -> String {
         let mut rows = vec![(String::new(), 0); self.height];
-        for run in &self.runs {
+        for run in self.runs(&(0..self.height)) {
             let (row, used) = &mut rows[run.y];
             let words = run.line.to_string();
             let words = text::clip(&words, run.width);
@@ -106,57 +113,82 @@ impl Canvas {
         rows.iter().flat_map(|(row, _)| [row.trim_end(), "\n"]).collect()
     }
 
-    fn paint(&mut self, x: usize, y: usize, piece: Piece) {
-        self.height = self.height.max(y + piece.height);
-        self.flatten(x, y, piece);
-        self.runs.sort_by_key(|run| (run.y, run.x));
+    /// The text in `rows`, in reading order.
+    fn runs(&self, rows: &Range<usize>) -> Vec<Run<'_>> {
+        let mut runs = Vec::new();
+        self.page.walk(0, 0, rows, &mut |x, y, piece| add_runs(&mut runs, x, y, piece, rows));
+        if let Some((top, faded)) = &self.cover {
+            runs.retain(|run| !self.is_covered(run.x, run.y, run.width));
+            let spans = runs.iter_mut().flat_map(|run| &mut run.line.to_mut().spans);
+            spans.for_each(|span| span.style = *faded);
+            top.piece.walk(top.x, top.y, rows, &mut |x, y, piece| {
+                add_runs(&mut runs, x, y, piece, rows)
+            });
+        }
+        runs.sort_by_key(|run| (run.y, run.x));
+        runs
     }
+}
 
-    fn flatten(&mut self, x: usize, y: usize, piece: Piece) {
-        let Piece { width, height, .. } = piece;
-        let moved = |spot: Spot| Spot { x: x + spot.x, y: y + spot.y, ..spot };
+fn spots(x: usize, y: usize, piece: &Piece) -> Vec<Spot> {
+    let mut spots = Vec::new();
+    piece.walk(x, y, &(0..usize::MAX), &mut |x, y, piece| {
         // A piece is marked from the inside out.
-        self.spots.extend(piece.spots.into_iter().rev().map(moved));
-        match piece.body {
-            Body::Nothing | Body::Column(..) => {}
+        spots.extend(piece.spots.iter().rev().map(|it| Spot { x: x + it.x, y: y + it.y, ..*it }));
+    });
+    spots
+}
+
+fn within(rows: &Range<usize>, its: Range<usize>) -> Range<usize> {
+    rows.start.max(its.start)..rows.end.min(its.end)
+}
+
+/// What `piece` itself shows in `rows`.
+fn add_runs<'a>(
+    runs: &mut Vec<Run<'a>>,
+    x: usize,
+    top: usize,
+    piece: &'a Piece,
+    rows: &Range<usize>,
+) {
+    let Piece { width, height, .. } = *piece;
+    for y in within(rows, top..top + height) {
+        let run = |x, width, line: Line<'static>| Run { x, y, width, line: Cow::Owned(line) };
+        match &piece.body {
             Body::Lines(lines) => {
-                let run = |(row, line)| Run { x, y: y + row, width, line };
-                self.runs.extend(lines.into_iter().enumerate().map(run));
+                runs.extend(lines.get(y - top).map(|line| Run {
+                    x,
+                    y,
+                    width,
+                    line: Cow::Borrowed(line),
+                }));
             }
-            Body::Border(border) => self.border(x, y..y + height, width, border),
-            Body::VerticalRule(style) => self.vertical(x, y..y + height, "│", style),
-            Body::Picture(picture) => self.pictures.push((x, y, picture)),
-        }
-        for child in piece.children {
-            self.flatten(x + child.x, y + child.y, child.piece);
+            Body::VerticalRule(style) => runs.push(run(x, 1, Span::styled("│", *style).into())),
+            Body::Border(border) if y == top => runs.push(run(x, width, top_edge(border, width))),
+            Body::Border(border) if y == top + height - 1 => {
+                let Border { set, style, .. } = **border;
+                let edge =
+                    [set.bottom_left, &set.horizontal_bottom.repeat(width - 2), set.bottom_right];
+                runs.push(run(x, width, Span::styled(edge.concat(), style).into()));
+            }
+            Body::Border(border) => {
+                let side =
+                    |x| run(x, 1, Span::styled(border.set.vertical_left, border.style).into());
+                runs.extend([x, x + width - 1].map(side));
+            }
+            Body::Nothing | Body::Column(..) | Body::Picture(_) | Body::Shared(_) => return,
         }
     }
+}
 
-    fn border(&mut self, x: usize, rows: Range<usize>, width: usize, border: Border) {
-        let Border { set, style, title } = border;
-        let rule = |cells| set.horizontal_top.repeat(cells);
-        let title = match text::truncate(&title.content, width - 6).as_ref() {
-            "" => Span::default(),
-            words => Span::styled(format!(" {words} "), title.style),
-        };
-        let after = rule(width - 3 - text::width(&title.content));
-        let top = vec![
-            Span::styled(format!("{}{}", set.top_left, rule(1)), style),
-            title,
-            Span::styled(after + set.top_right, style),
-        ];
-        let bottom = format!("{}{}{}", set.bottom_left, rule(width - 2), set.bottom_right);
-        self.runs.push(Run { x, y: rows.start, width, line: top.into() });
-        self.runs.push(Run { x, y: rows.end - 1, width, line: Span::styled(bottom, style).into() });
-        for side in [x, x + width - 1] {
-            self.vertical(side, rows.start + 1..rows.end - 1, set.vertical_left, style);
-        }
-    }
-
-    fn vertical(&mut self, x: usize, rows: Range<usize>, glyph: &'static str, style: Style) {
-        let run = |y| Run { x, y, width: 1, line: Span::styled(glyph, style).into() };
-        self.runs.extend(rows.map(run));
-    }
+fn top_edge(Border { set, style, title }: &Border, width: usize) -> Line<'static> {
+    let title = match text::truncate(&title.content, width - 6).as_ref() {
+        "" => Span::default(),
+        words => Span::styled(format!(" {words} "), title.style),
+    };
+    let after = set.horizontal_top.repeat(width - 3 - text::width(&title.content));
+    let before = Span::styled([set.top_left, set.horizontal_top].concat(), *style);
+    vec![before, title, Span::styled(after + set.top_right, *style)].into()
 }
 
 impl Spot {

@@ -55,7 +55,6 @@ impl Align {
 /// A child of a row or column.
 pub(crate) struct Item {
     view: Rc<dyn View>,
-    extent: Extent,
     weight: f64,
     /// It explains the child above it, so a column keeps it close to that and away from the next.
     is_note: bool,
@@ -65,7 +64,11 @@ impl Item {
     pub(crate) fn new(view: Rc<dyn View>, weight: Option<f64>, is_note: bool) -> Self {
         // The bounds keep sums and ratios of weights finite.
         let weight = weight.filter(|&it| it > 0.0).map_or(0.0, |it| it.clamp(1e-3, 1e6));
-        Self { extent: view.extent(), view, weight, is_note }
+        Self { view, weight, is_note }
+    }
+
+    fn extent(&self) -> Extent {
+        self.view.extent()
     }
 }
 
@@ -80,7 +83,7 @@ pub(crate) struct Flex {
 
 impl View for Flex {
     fn extent(&self) -> Extent {
-        let extents = self.items.iter().map(|item| item.extent);
+        let extents = self.items.iter().map(Item::extent);
         if !self.is_row {
             return extents.fold(Extent::default(), Extent::stacked);
         }
@@ -89,7 +92,7 @@ impl View for Flex {
         Extent {
             min: self.unbroken().min(widest.max(SHORT_ROW)),
             max: extents.map(|extent| extent.max).sum::<usize>() + self.gaps(&self.items),
-            fills: !packs || self.items.iter().any(|it| it.extent.fills || it.weight > 0.0),
+            fills: !packs || self.items.iter().any(|it| it.extent().fills || it.weight > 0.0),
         }
     }
 
@@ -109,11 +112,12 @@ impl Flex {
     fn column(&self, width: usize, pass: &Pass) -> Piece {
         let pass = Pass { align: self.align, ..*pass };
         let mut column = Piece { width, ..Piece::default() };
+        column.children.reserve(self.items.len());
         let mut weights = Vec::new();
         let (mut above, mut follows_note) = (Edges::Ruled, false);
         for item in &self.items {
-            let fills = self.align == Align::Stretch || item.extent.fills;
-            let room = if fills { width } else { item.extent.max.min(width) };
+            let fills = self.align == Align::Stretch || item.extent().fills;
+            let room = if fills { width } else { item.extent().max.min(width) };
             let piece = item.view.layout(room, &pass);
             if piece.height == 0 {
                 continue;
@@ -145,7 +149,7 @@ impl Flex {
             let gap = std::mem::replace(&mut was_loose, is_loose) && is_loose;
             let (mut x, top) = (0, row.height + usize::from(gap));
             for (index, mut piece) in pieces.into_iter().enumerate() {
-                if self.align == Align::Stretch || matches!(piece.body, Body::VerticalRule(_)) {
+                if self.align == Align::Stretch || piece.is_vertical_rule() {
                     piece.grow(height);
                 }
                 let y = top + self.align.offset(height - piece.height);
@@ -164,10 +168,10 @@ impl Flex {
         let mut lines = Vec::new();
         let (mut start, mut used) = (0, 0);
         for (index, item) in self.items.iter().enumerate() {
-            let grows = item.weight > 0.0 || item.extent.fills;
+            let grows = item.weight > 0.0 || item.extent().fills;
             // An icon or a bullet is never left alone on its line.
-            let follows_marker = index == start + 1 && self.items[start].extent.max <= 2;
-            let wanted = if grows { item.extent.min } else { item.extent.max };
+            let follows_marker = index == start + 1 && self.items[start].extent().max <= 2;
+            let wanted = if grows { item.extent().min } else { item.extent().max };
             if used + wanted > width && index > start && !(follows_marker && used < width / 2) {
                 lines.push(&self.items[start..index]);
                 (start, used) = (index, 0);
@@ -181,9 +185,9 @@ impl Flex {
     /// Everyone gets a minimum, then the unweighted get their content's width, then what is left
     /// goes by weight, or else to those that fill.
     fn widths(&self, line: &[Item], room: usize) -> Vec<usize> {
-        let minimums: Vec<usize> = line.iter().map(|item| item.extent.min).collect();
+        let minimums: Vec<usize> = line.iter().map(|item| item.extent().min).collect();
         let mut widths = grid::share(&minimums, room);
-        let wish = |it: &Item| if it.weight > 0.0 { 0 } else { it.extent.max - it.extent.min };
+        let wish = |it: &Item| if it.weight > 0.0 { 0 } else { it.extent().max - it.extent().min };
         let wishes: Vec<usize> = line.iter().map(wish).collect();
         let granted = grid::share(&wishes, room - widths.iter().sum::<usize>());
         widths.iter_mut().zip(granted).for_each(|(width, more)| *width += more);
@@ -191,7 +195,7 @@ impl Flex {
         let has_weights = line.iter().any(|item| item.weight > 0.0);
         let weight = |item: &Item| match has_weights {
             true => item.weight,
-            false => f64::from(item.extent.fills || self.justify == Justify::Stretch),
+            false => f64::from(item.extent().fills || self.justify == Justify::Stretch),
         };
         let mut growers: Vec<(usize, f64)> = line.iter().map(weight).enumerate().collect();
         growers.retain(|&(_, weight)| weight > 0.0);
@@ -221,7 +225,7 @@ impl Flex {
 
     /// The least width at which a row is one line.
     fn unbroken(&self) -> usize {
-        self.items.iter().map(|item| item.extent.min).sum::<usize>() + self.gaps(&self.items)
+        self.items.iter().map(|item| item.extent().min).sum::<usize>() + self.gaps(&self.items)
     }
 
     fn gaps(&self, line: &[Item]) -> usize {

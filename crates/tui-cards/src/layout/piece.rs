@@ -1,5 +1,6 @@
 //! A rectangle that has been laid out: its size, what it shows and where it can be clicked.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use ratatui::style::Style;
@@ -10,7 +11,7 @@ use super::Justify;
 use crate::media::Encoded;
 use crate::text;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Piece {
     pub(crate) width: usize,
     pub(crate) height: usize,
@@ -46,24 +47,28 @@ impl Edges {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) enum Body {
     #[default]
     Nothing,
     Lines(Vec<Line<'static>>),
-    Border(Border),
+    Border(Box<Border>),
     VerticalRule(Style),
     Picture(Rc<Encoded>),
     /// Children from top to bottom, with the weight of each.
     Column(Justify, Vec<f64>),
+    /// A piece that is kept for the next layout too.
+    Shared(Rc<Piece>),
 }
 
+#[derive(Clone)]
 pub(super) struct Placed {
     pub(super) x: usize,
     pub(super) y: usize,
     pub(super) piece: Piece,
 }
 
+#[derive(Clone)]
 pub(crate) struct Border {
     pub(crate) set: border::Set<'static>,
     pub(crate) style: Style,
@@ -150,13 +155,18 @@ impl Piece {
         Self { width, height, body: Body::Picture(picture), ..Self::default() }
     }
 
+    pub(crate) fn shared(piece: Rc<Self>) -> Self {
+        let Self { width, height, edges, .. } = *piece;
+        Self { width, height, edges, body: Body::Shared(piece), ..Self::default() }
+    }
+
     /// A box `width` across, around what `inner` lays out.
     pub(crate) fn boxed(border: Border, width: usize, inner: impl FnOnce(usize) -> Self) -> Self {
         if width <= Border::CELLS + 1 {
             return inner(width);
         }
         let inner = inner(width - Border::CELLS);
-        let (height, body) = (inner.height + 2, Body::Border(border));
+        let (height, body) = (inner.height + 2, Body::Border(border.into()));
         let children = vec![Placed { x: Border::CELLS / 2, y: 1, piece: inner }];
         Self { width, height, edges: Edges::Ruled, body, children, spots: Vec::new() }
     }
@@ -217,18 +227,50 @@ impl Piece {
         self
     }
 
+    pub(super) fn is_vertical_rule(&self) -> bool {
+        match &self.body {
+            Body::Shared(piece) => piece.is_vertical_rule(),
+            body => matches!(body, Body::VerticalRule(_)),
+        }
+    }
+
+    /// Visits this piece at `x` and `y`, and those in it that reach into `rows`, outer ones first.
+    pub(super) fn walk<'a>(
+        &'a self,
+        x: usize,
+        y: usize,
+        rows: &Range<usize>,
+        visit: &mut impl FnMut(usize, usize, &'a Self),
+    ) {
+        if y >= rows.end || y + self.height < rows.start {
+            return;
+        }
+        visit(x, y, self);
+        if let Body::Shared(piece) = &self.body {
+            piece.walk(x, y, rows, visit);
+        }
+        for child in &self.children {
+            child.piece.walk(x + child.x, y + child.y, rows, visit);
+        }
+    }
+
     /// Stretches a box, a rule or a column to `height`. Anything else stays as it is.
     pub(super) fn grow(&mut self, height: usize) {
         let extra = height.saturating_sub(self.height);
-        match &self.body {
+        match &mut self.body {
             _ if extra == 0 => return,
+            Body::Shared(piece) => {
+                Rc::make_mut(piece).grow(height);
+                return self.height = piece.height;
+            }
             Body::Nothing | Body::Lines(_) | Body::Picture(_) => return,
             Body::VerticalRule(_) => {}
             Body::Border(_) => self.children.iter_mut().for_each(|it| it.piece.grow(height - 2)),
             Body::Column(justify, weights) => {
                 let total: f64 = weights.iter().sum();
                 let mut shift = 0;
-                for (index, (child, weight)) in self.children.iter_mut().zip(weights).enumerate() {
+                for (index, (child, weight)) in self.children.iter_mut().zip(&*weights).enumerate()
+                {
                     if total > 0.0 {
                         let share = (extra as f64 * weight / total) as usize;
                         child.y += shift;

@@ -100,10 +100,7 @@ impl Preview {
             Wake::Stop => return Ok(false),
             Wake::Saved => self.reload(),
             Wake::Image(url, result) => {
-                let result = result.map_err(|error| error.to_string());
-                for card in &mut self.page.cards {
-                    card.set_image(&url, result.clone().map_err(|it| io::Error::other(it).into()));
-                }
+                self.page.cards.iter_mut().for_each(|card| card.set_image(&url, &result));
             }
             Wake::Input(event) => match event.map_err(Error::Terminal)? {
                 Event::Key(key) if key.kind != KeyEventKind::Release => {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use a2ui::Message;
 use crossterm::event::{KeyCode, KeyEvent, MouseEvent, MouseEventKind};
+use indexmap::IndexMap;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
@@ -30,26 +31,22 @@ impl Page {
     /// Shows a file's surfaces. Those it showed before keep their entries, and an error keeps all.
     pub(super) fn load(&mut self, text: &str) -> Result<(), Error> {
         let messages = a2ui::read_file(text)?;
-        let mut surfaces: Vec<Vec<&Message>> = Vec::new();
-        let mut places = HashMap::new();
+        let mut surfaces: IndexMap<_, Vec<&Message>> = IndexMap::new();
         for message in &messages {
-            let place = *places.entry(message.surface_id()).or_insert(surfaces.len());
-            surfaces.resize_with(surfaces.len().max(place + 1), Vec::new);
+            let its = surfaces.entry(message.surface_id()).or_default();
             if message.is_create() || message.is_delete() {
-                surfaces[place].clear();
+                its.clear();
             }
-            surfaces[place].push(message);
+            its.push(message);
         }
-        surfaces
-            .retain(|messages| messages[0].is_create() && messages.iter().any(|it| has_root(it)));
+        surfaces.retain(|_, its| its[0].is_create() && its.iter().any(|it| has_root(it)));
         if surfaces.is_empty() {
             return Err(Error::Empty);
         }
         let named = |card: Card| Some((card.surface()?.id().to_owned(), card));
         let mut known: HashMap<String, Card> = self.cards.drain(..).filter_map(named).collect();
-        for messages in surfaces {
-            let card = known.remove(messages[0].surface_id());
-            let mut card = card.unwrap_or_else(|| Card::new(self.host.clone()));
+        for (id, messages) in surfaces {
+            let mut card = known.remove(id).unwrap_or_else(|| Card::new(self.host.clone()));
             card.apply(messages);
             self.cards.push(card);
         }

@@ -2,17 +2,19 @@
 
 mod memory;
 mod props;
+mod slot;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use a2ui::{ROOT, Scope, Surface};
+use a2ui::{Component, ROOT, Scope, Surface};
 use url::Url;
 
 pub(crate) use memory::{Instance, Memory, Remembered};
 pub(crate) use props::Props;
+use slot::Slot;
 
 use crate::Host;
 use crate::card::Model;
@@ -51,7 +53,13 @@ pub(crate) struct Tree {
     pub(crate) faults: Vec<Fault>,
     /// Images that may load without asking.
     pub(crate) wanted: Vec<Url>,
+    slots: Vec<Rc<Slot>>,
+    /// The nodes and the work that it took. Reading a part again only adds to them.
+    spent: (usize, usize),
 }
+
+/// A control that was used, and the path that holds what it wrote.
+pub(crate) type Touch<'a> = (usize, Option<&'a str>);
 
 pub(crate) struct Entry {
     pub(crate) instance: Instance,
@@ -60,6 +68,7 @@ pub(crate) struct Entry {
     pub(crate) binding: Option<String>,
     /// The Modal that it is the trigger of.
     pub(crate) opens: Option<Instance>,
+    pub(crate) slot: Rc<Slot>,
 }
 
 /// Something in a surface that its server should hear about.
@@ -74,25 +83,55 @@ impl Tree {
     pub(crate) fn build(surface: &Surface, is_framed: bool, context: Context) -> Self {
         let Some(root) = surface.root() else { return Self::default() };
         let inner = root.str("child").filter(|_| is_framed && root.kind == "Card");
-        let (theme, scope) = (&context.host.theme, surface.scope(&context.host.locale));
-        let mut builder = Builder {
-            context,
-            tree: Self::default(),
-            ancestors: Vec::new(),
-            appearances: HashMap::new(),
-            nodes: 0,
-            work: Cell::new(0),
-        };
-        let root = builder.node(inner.unwrap_or(ROOT), &scope);
+        let (host, reads) = (context.host, RefCell::default());
+        let mut builder = Builder::new(context, &reads, (0, 0));
+        let root = builder.node(inner.unwrap_or(ROOT), &surface.scope(&host.locale).noting(&reads));
         let Some(excess) = builder.excess() else {
-            return Self { root: Some(root), ..builder.tree };
+            return Self { root: Some(root), spent: builder.spent(), ..builder.tree };
         };
         let message = format!("This card is not drawn: it expands to more than {excess}");
         Self {
-            root: Some(placeholder(&message, theme)),
+            root: Some(placeholder(&message, &host.theme)),
             faults: vec![Fault { code: "LIMIT_EXCEEDED", message }],
             ..Self::default()
         }
+    }
+
+    /// Reads again only the components that `touch` concerns. `None` if that cannot be done, and
+    /// the tree has to be built anew.
+    pub(crate) fn update(
+        &mut self,
+        surface: &Surface,
+        touch: Touch,
+        context: Context,
+    ) -> Option<()> {
+        let (used, written) = (self.controls[touch.0].slot.clone(), touch.1);
+        let (host, reads) = (context.host, RefCell::default());
+        let mut builder = Builder::new(context, &reads, self.spent);
+        let is_written = |read: &String| written.is_some_and(|path| a2ui::overlap(path, read));
+        for slot in &self.slots {
+            if !Rc::ptr_eq(slot, &used) && !slot.reads.borrow().iter().any(is_written) {
+                continue;
+            }
+            let Instance { id, scope, .. } = &slot.instance;
+            let component = surface.component(id).filter(|_| !slot.is_container.get())?;
+            builder.ancestors = slot.lineage().skip(1).collect();
+            builder.ancestors.reverse();
+            builder.first_control = slot.first_control;
+            let scope = Scope::at(surface, &host.locale, scope).noting(&reads);
+            builder.read(slot, component, scope, components::reader(&component.kind)?);
+            slot.forget_layout();
+            let old = self.controls.get_mut(slot.first_control);
+            match (old.filter(|old| Rc::ptr_eq(&old.slot, slot)), builder.tree.controls.pop()) {
+                (Some(old), Some(new)) => old.control = new.control,
+                (None, None) => {}
+                _ => return None,
+            }
+        }
+        self.spent = builder.spent();
+        let is_within_limits = builder.excess().is_none();
+        (self.faults, self.wanted) = (builder.tree.faults, builder.tree.wanted);
+        is_within_limits.then_some(())
     }
 
     /// The controls that can have the focus. An open Modal holds it.
@@ -108,13 +147,35 @@ impl Tree {
 struct Builder<'a> {
     context: Context<'a>,
     tree: Tree,
-    ancestors: Vec<Instance>,
+    /// The index of the first of `tree`'s controls.
+    first_control: usize,
+    ancestors: Vec<Rc<Slot>>,
+    /// What the components that are being read have read so far, the innermost last.
+    reads: &'a RefCell<Vec<String>>,
     appearances: HashMap<Instance, usize>,
     nodes: usize,
     work: Cell<usize>,
 }
 
 impl<'a> Builder<'a> {
+    fn new(
+        context: Context<'a>,
+        reads: &'a RefCell<Vec<String>>,
+        (nodes, work): (usize, usize),
+    ) -> Self {
+        let (tree, ancestors, appearances) = Default::default();
+        Self {
+            context,
+            tree,
+            first_control: 0,
+            ancestors,
+            reads,
+            appearances,
+            nodes,
+            work: work.into(),
+        }
+    }
+
     fn node(&mut self, id: &str, scope: &Scope<'a>) -> Node {
         self.nodes += 1;
         // A child that is missing may be in a later message.
@@ -127,7 +188,11 @@ impl<'a> Builder<'a> {
             Instance { id: id.to_owned(), scope: scope.path().to_owned(), repeat: 0 };
         let seen = self.appearances.entry(instance.clone()).or_default();
         instance.repeat = std::mem::replace(seen, *seen + 1);
-        if self.ancestors.iter().any(|above| above.id == id && above.scope == instance.scope) {
+        if self
+            .ancestors
+            .iter()
+            .any(|above| above.instance.id == id && above.instance.scope == instance.scope)
+        {
             return self.fault("CYCLE", format!("Component {id:?} contains itself"));
         }
         if self.ancestors.len() >= MAX_DEPTH {
@@ -137,10 +202,32 @@ impl<'a> Builder<'a> {
             return self
                 .fault("UNKNOWN_COMPONENT", format!("Unknown component: {}", component.kind));
         };
-        self.ancestors.push(instance.clone());
-        let node = read(&mut Props { builder: self, component, scope: scope.clone(), instance });
+        let slot = Rc::new(Slot::new(instance, self.ancestors.last(), self.next_control()));
+        self.read(&slot, component, scope.clone(), read);
+        self.tree.slots.push(slot.clone());
+        slot
+    }
+
+    fn read(
+        &mut self,
+        slot: &Rc<Slot>,
+        component: &'a Component,
+        scope: Scope<'a>,
+        read: fn(&mut Props) -> Node,
+    ) {
+        let start = self.reads.borrow().len();
+        self.ancestors.push(slot.clone());
+        slot.view.replace(Some(read(&mut Props { builder: self, component, scope, slot })));
+        slot.reads.replace(self.reads.borrow_mut().drain(start..).collect());
         self.ancestors.pop();
-        node
+    }
+
+    fn next_control(&self) -> usize {
+        self.first_control + self.tree.controls.len()
+    }
+
+    fn spent(&self) -> (usize, usize) {
+        (self.nodes, self.work.get())
     }
 
     fn fault(&mut self, code: &'static str, message: String) -> Node {

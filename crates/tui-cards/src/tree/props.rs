@@ -7,7 +7,7 @@ use a2ui::{Component, Locale, Scope};
 use serde_json::Value;
 use url::Url;
 
-use super::{Builder, Entry, Instance, Remembered};
+use super::{Builder, Entry, Remembered, Slot};
 use crate::components::{Button, Dialog, Download, Node};
 use crate::control::Control;
 use crate::layout::View;
@@ -20,7 +20,7 @@ pub(crate) struct Props<'b, 'a> {
     pub(super) builder: &'b mut Builder<'a>,
     pub(super) component: &'a Component,
     pub(super) scope: Scope<'a>,
-    pub(super) instance: Instance,
+    pub(super) slot: &'b Rc<Slot>,
 }
 
 pub(crate) struct Child<'a> {
@@ -53,7 +53,7 @@ impl<'a> Props<'_, 'a> {
     }
 
     pub(crate) fn parent(&self) -> Option<&'a Component> {
-        self.scope.surface().component(&self.builder.ancestors.iter().nth_back(1)?.id)
+        self.scope.surface().component(&self.builder.ancestors.iter().nth_back(1)?.instance.id)
     }
 
     /// Counts work against the card's limit, and says whether to go on.
@@ -115,7 +115,7 @@ impl<'a> Props<'_, 'a> {
 
     /// The `value` property, or what the person entered if that is bound to nothing.
     pub(crate) fn value(&self) -> Value {
-        let entered = self.builder.context.model.unbound(&self.instance).map(Cow::Borrowed);
+        let entered = self.builder.context.model.unbound(&self.slot.instance).map(Cow::Borrowed);
         let value = entered.or_else(|| self.scope.value(self.raw("value"))).unwrap_or_default();
         if self.spend(a2ui::display(&value).len()) { value.into_owned() } else { Value::Null }
     }
@@ -141,7 +141,7 @@ impl<'a> Props<'_, 'a> {
     }
 
     pub(crate) fn is_edited(&self) -> bool {
-        self.builder.context.model.is_edited(&self.instance, self.pointer("value").as_deref())
+        self.builder.context.model.is_edited(&self.slot.instance, self.pointer("value").as_deref())
     }
 
     /// The messages of the checks that fail.
@@ -173,28 +173,36 @@ impl<'a> Props<'_, 'a> {
     }
 
     pub(crate) fn remember<T: Default + 'static>(&mut self) -> Remembered<T> {
-        self.builder.context.memory.recall(self.instance.clone())
+        self.builder.context.memory.recall(self.slot.instance.clone())
     }
 
     /// The index that [`register`](Self::register) will give next.
     pub(crate) fn next_control(&self) -> usize {
-        self.builder.tree.controls.len()
+        self.builder.next_control()
     }
 
     /// Puts a control in the focus order.
     pub(crate) fn register(&mut self, control: impl View + Control + 'static) -> Node {
         let control = Rc::new(control);
-        let (instance, binding) = (self.instance.clone(), self.pointer("value"));
-        let entry = Entry { instance, control: control.clone(), binding, opens: None };
+        let (instance, binding) = (self.slot.instance.clone(), self.pointer("value"));
+        let entry = Entry {
+            instance,
+            control: control.clone(),
+            binding,
+            opens: None,
+            slot: self.slot.clone(),
+        };
         self.builder.tree.controls.push(entry);
         control
     }
 
     pub(crate) fn child(&mut self, id: &str) -> Node {
+        self.slot.is_container.set(true);
         self.builder.node(id, &self.scope)
     }
 
     pub(crate) fn children(&mut self) -> Vec<Child<'a>> {
+        self.slot.is_container.set(true);
         let children =
             if self.spend(0) { self.scope.children(self.raw("children")) } else { vec![] };
         let child = |(id, scope): (&str, Scope<'a>)| {
@@ -212,14 +220,16 @@ impl<'a> Props<'_, 'a> {
     /// The words of a child that is never drawn, so nothing in it takes the focus or loads.
     pub(crate) fn label_of(&mut self, id: &str) -> String {
         let outer = std::mem::take(&mut self.builder.tree);
-        let label = self.child(id).label();
+        let label = self.builder.node(id, &self.scope).label();
         let inner = std::mem::replace(&mut self.builder.tree, outer);
         self.builder.tree.faults.extend(inner.faults);
+        self.builder.reads.borrow_mut().extend(inner.slots.iter().flat_map(|it| it.reads.take()));
         label
     }
 
     /// Returns the trigger. While the Modal is open, its content becomes the tree's dialog.
     pub(crate) fn modal(&mut self, trigger: &str, content: &str) -> Node {
+        self.slot.is_container.set(true);
         let first = self.next_control();
         let is_button =
             self.scope.surface().component(trigger).is_some_and(|it| it.kind == "Button");
@@ -230,14 +240,15 @@ impl<'a> Props<'_, 'a> {
             self.register(Button::opener(first, label))
         };
         if let Some(entry) = self.builder.tree.controls.get_mut(first) {
-            entry.opens = Some(self.instance.clone());
+            entry.opens = Some(self.slot.instance.clone());
         }
-        if self.builder.context.modals.iter().any(|open| open.modal == self.instance) {
+        if self.builder.context.modals.iter().any(|open| open.modal == self.slot.instance) {
             let first = self.next_control();
             let content = self.child(content);
+            let index = self.next_control();
+            let close = self.register(Button::closer(index));
             // The Close button must not be mistaken for the stand-in trigger.
-            self.instance.repeat = usize::MAX;
-            let close = self.register(Button::closer(self.next_control()));
+            self.builder.tree.controls[index].instance.repeat = usize::MAX;
             let dialog: Node = Rc::new(Dialog { content, close });
             let controls = first..self.next_control();
             self.builder.tree.dialog.get_or_insert((dialog, controls));

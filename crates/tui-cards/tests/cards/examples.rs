@@ -8,9 +8,10 @@ use crossterm::event::{KeyCode, MouseButton, MouseEventKind};
 use proptest::prelude::*;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
+use serde_json::json;
 use tui_cards::{Edge, Input, Theme, text};
 
-use crate::harness::{Screen, host, rows_of};
+use crate::harness::{Screen, host, rows_of, surface};
 
 const FOLDER: &str = "../../node_modules/@a2ui/web_core/src/v0_9/schemas/catalogs/basic/examples";
 
@@ -103,23 +104,55 @@ fn the_gallery_looks_right_on_every_tab() {
     }
 }
 
+/// Inputs that other components depend on, in each way that they can.
+fn entangled() -> Vec<Message> {
+    let field = |id, path| json!({"id": id, "component": "TextField", "label": id, "value": {"path": path}});
+    let check = json!([{"condition": {"call": "required", "args": {"value": {"path": "/form/name"}}}, "message": "No name"}]);
+    let components = json!([
+        {"id": "root", "component": "Column", "children": ["top", "twin", "past", "tags", "chips", "list", "table", "source", "cited", "free"]},
+        {"id": "top", "component": "Row", "children": ["name", "rule", "boxed", "send"]},
+        field("name", "/form/name"), field("twin", "/form/name"), field("note", "note"),
+        field("past", "/rows/3/note"), field("source", "/source"),
+        {"id": "free", "component": "TextField", "label": "free", "value": "", "checks": check},
+        {"id": "rule", "component": "Divider", "axis": "vertical"},
+        {"id": "boxed", "component": "Card", "child": "echo"},
+        {"id": "echo", "component": "Text", "text": {"call": "formatString", "args": {"value": "To ${/form} ${note}"}}},
+        {"id": "send", "component": "Button", "child": "echo", "checks": check, "action": {"event": {"name": "send"}}},
+        {"id": "tags", "component": "ChoicePicker", "variant": "multipleSelection", "options": [{"label": "a", "value": "a"}], "value": {"path": "/tags"}},
+        {"id": "chips", "component": "Row", "children": {"path": "/tags", "componentId": "send"}},
+        {"id": "list", "component": "List", "children": {"path": "/rows", "componentId": "item"}},
+        {"id": "item", "component": "Row", "children": ["echo", "note"]},
+        {"id": "table", "component": "DataTable", "rows": {"path": "/rows"}, "columns": [{"key": "note"}]},
+        {"id": "cited", "component": "CitationCard", "n": 1, "source": {"path": "/source"}},
+    ]);
+    surface("s", components, json!({"rows": [{"note": "x"}, {}], "source": "http://"}))
+}
+
 proptest! {
     #[test]
-    fn the_gallery_stays_within_its_width_whatever_is_pressed(
+    fn whatever_is_pressed_a_card_fits_and_is_as_if_built_anew(
+        messages in prop::sample::select(vec![gallery(), entangled()]),
         steps in prop::collection::vec((0..KEYS.len() + 8, 0..70u16, 0..45usize), 1..40),
     ) {
-        let mut screen = Screen::new(host(Theme::DARK), &gallery());
+        let [mut kept, mut anew] = [(); 2].map(|()| Screen::new(host(Theme::DARK), &messages));
         for (step, column, row) in steps {
-            match step.checked_sub(KEYS.len()) {
-                None if screen.card.is_focused() => drop(screen.press(&[KEYS[step]])),
-                None => drop(screen.card.focus(Edge::First)),
-                Some(0) => screen.width = column,
-                Some(1) => drop(screen.card.paste("本\t👩‍🔬\r\n\x1b[2J")),
-                Some(2) => drop(screen.card.mouse(MouseEventKind::Drag(MouseButton::Left), column, row)),
-                Some(_) => drop(screen.card.mouse(MouseEventKind::Down(MouseButton::Left), column, row)),
+            for screen in [&mut kept, &mut anew] {
+                match step.checked_sub(KEYS.len()) {
+                    None if screen.card.is_focused() => drop(screen.press(&[KEYS[step]])),
+                    None => drop(screen.card.focus(Edge::First)),
+                    Some(0) => screen.width = column,
+                    Some(1) => drop(screen.card.paste("本\t👩‍🔬\r\n\x1b[2J")),
+                    Some(2) => drop(screen.card.mouse(MouseEventKind::Drag(MouseButton::Left), column, row)),
+                    Some(_) => drop(screen.card.mouse(MouseEventKind::Down(MouseButton::Left), column, row)),
+                }
             }
-            let shown = screen.text();
-prop_assert_eq!(shown.lines().find(|line| text::width(line) > screen.width.into()), None);
+            // Each of these drops all that the card has read and laid out.
+            anew.card.set_read_only(true);
+            anew.card.set_read_only(false);
+            prop_assert_eq!(kept.draw(), anew.draw());
+            prop_assert_eq!(kept.card.focused_rows(kept.width), anew.card.focused_rows(anew.width));
+            let shown = kept.text();
+            prop_assert_eq!(shown.lines().find(|line| text::width(line) > kept.width.into()), None);
         }
     }
 }

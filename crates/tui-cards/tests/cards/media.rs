@@ -51,12 +51,12 @@ fn a_click_loads_an_image_and_a_failure_can_be_tried_again() {
     let mut screen = card("Image", address.as_str(), Theme::DARK);
     assert_eq!(screen.text(), "▨ Image (other.example)\n");
     screen.click("Image");
-    screen.card.set_image(&address, Picture::decode(b"<html>"));
+    screen.card.set_image(&address, &Picture::decode(b"<html>"));
     assert!(screen.text().contains("not a PNG"));
     screen.click("Image");
     assert_eq!(screen.card.take_effects(), vec![Effect::LoadImage(address.clone()); 2]);
 
-    screen.card.set_image(&address, Picture::decode(&red_png()));
+    screen.card.set_image(&address, &Picture::decode(&red_png()));
     let (buffer, _) = screen.draw();
     assert!(screen.card.is_focused());
     let red = buffer.area.positions().filter(|&at| buffer[at].bg == Color::Rgb(255, 0, 0));
@@ -104,7 +104,7 @@ pub(crate) fn serve(count: usize) -> std::io::Result<String> {
 }
 
 #[tokio::test]
-async fn a_fetch_stays_on_its_host_and_within_its_size() {
+async fn a_fetch_stays_at_its_origin_and_within_its_size() {
     let server = serve(4).unwrap();
     let fetch = async |path| {
         media::fetch(url(&format!("{server}{path}"))).await.map(drop).map_err(|it| it.to_string())

@@ -40,7 +40,7 @@ impl App {
             News::Image(key, url, picture) => {
                 if let Some(card) = self.conversation.transcript.get_mut(&key).and_then(Entry::card)
                 {
-                    card.set_image(&url, picture);
+                    card.set_image(&url, &picture);
                 }
             }
         }

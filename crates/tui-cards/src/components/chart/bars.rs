@@ -2,6 +2,7 @@
 
 use ratatui::layout::Alignment;
 use ratatui::text::{Line, Span};
+use serde_json::Value;
 
 use super::{Chart, fill};
 use crate::layout::Piece;
@@ -13,7 +14,9 @@ const SHORTEST_TRACK: usize = 4;
 /// `None` if there is no room.
 pub(super) fn draw(chart: &Chart, width: usize, theme: &Theme) -> Option<Piece> {
     let labels = chart.points.iter().map(|point| text::width(&point.label)).max()?.min(width / 3);
-    let figures = chart.values().map(|value| text::width(&chart.write(value))).max()?;
+    let decimals = a2ui::decimals(chart.values().map(Value::from).collect::<Vec<_>>().iter());
+    let write = |value| chart.write_with(value, decimals);
+    let figures = chart.values().map(|value| text::width(&write(value))).max()?;
     let track = width.checked_sub(labels + figures + 3).filter(|&it| it >= SHORTEST_TRACK)?;
     let low = chart.values().fold(0.0, f64::min);
     let high = chart.values().fold(0.0, f64::max);
@@ -37,8 +40,7 @@ pub(super) fn draw(chart: &Chart, width: usize, theme: &Theme) -> Option<Piece> 
                 let tip = if is_solid { EIGHTHS[eighths % 8] } else { "" };
                 spans.extend([fill(series, whole, theme), Span::styled(tip, theme.series[series])]);
             }
-            spans
-                .extend(value.map(|it| Span::styled(format!(" {}", chart.write(it)), theme.muted)));
+            spans.extend(value.map(|it| Span::styled(format!(" {}", write(it)), theme.muted)));
             lines.push(Line::from(spans));
         }
     }

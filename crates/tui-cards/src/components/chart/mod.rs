@@ -5,7 +5,7 @@ mod pie;
 mod plot;
 
 use a2ui::{Format, Locale};
-use crossterm::event::KeyEvent;
+
 use ratatui::text::Span;
 use serde_json::Value;
 
@@ -108,7 +108,12 @@ fn marker(series: usize, theme: &Theme) -> Span<'static> {
 
 impl Chart {
     fn write(&self, value: f64) -> String {
-        text::one_line(&self.locale.format(&value.into(), self.format, self.currency.as_deref()))
+        self.write_with(value, 0)
+    }
+
+    fn write_with(&self, value: f64, decimals: i16) -> String {
+        let currency = self.currency.as_deref();
+        text::one_line(&self.locale.format_cell(&value.into(), self.format, currency, decimals))
     }
 
     fn values(&self) -> impl Iterator<Item = f64> + Clone {
@@ -137,11 +142,6 @@ impl Chart {
         let rest = self.points.len().checked_sub(MAX_LISTED).filter(|&rest| rest > 0);
         let rest = rest.map(|rest| Piece::text(&format!("and {rest} more"), width, theme.muted));
         Piece::stack(lines.chain(rest))
-    }
-
-    fn toggle(&self) -> Reply {
-        self.shows_values.replace_with(|shown| !*shown);
-        Reply::Used
     }
 }
 
@@ -183,12 +183,13 @@ impl View for Chart {
 }
 
 impl Control for Chart {
-    fn key(&self, key: KeyEvent) -> Reply {
-        if control::is_press(key) { self.toggle() } else { Reply::Ignored }
+    fn press(&self) -> Reply {
+        self.shows_values.replace_with(|shown| !*shown);
+        Reply::Used
     }
 
     fn click(&self, click: Click) -> Reply {
-        if click.part == Some(TOGGLE) { self.toggle() } else { Reply::Used }
+        if click.part == Some(TOGGLE) { self.press() } else { Reply::Used }
     }
 
     fn hints(&self) -> Vec<Hint> {

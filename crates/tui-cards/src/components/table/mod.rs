@@ -138,7 +138,7 @@ pub(super) fn read(props: &mut Props) -> Node {
 }
 
 impl Table {
-    fn press(&self, row: usize) -> Reply {
+    fn press_row(&self, row: usize) -> Reply {
         let path = self.page.get(row).and_then(|row| row.path.clone());
         path.filter(|_| self.button.is_some()).map_or(Reply::Used, Reply::PressRow)
     }
@@ -178,7 +178,7 @@ impl Control for Table {
                 let sort = state.sort.unwrap_or(Sort { column: 0, is_descending: false });
                 state.sort_by(Some(Sort { is_descending: !sort.is_descending, ..sort }));
             }
-            _ if control::is_press(key) => return self.press(row),
+            _ if control::is_press(key) => return self.press_row(row),
             _ => return Reply::Ignored,
         }
         Reply::Used
@@ -200,7 +200,7 @@ impl Control for Table {
             Some(part @ ROWS..BUTTONS) => state.cursor = first + part - ROWS,
             Some(part) => {
                 state.cursor = first + part - BUTTONS;
-                return self.press(part - BUTTONS);
+                return self.press_row(part - BUTTONS);
             }
         }
         Reply::Used
