@@ -42,18 +42,23 @@ pub(crate) fn largest_piece(message: &Message) -> usize {
 
 /// The bytes of a value as JSON.
 pub fn size(value: &impl Serialize) -> usize {
+    room_after(value, usize::MAX).map_or(usize::MAX, |room| usize::MAX - room)
+}
+
+/// What is left of `room` bytes after a value as JSON. It reads no further than they reach.
+pub(crate) fn room_after(value: &impl Serialize, room: usize) -> Option<usize> {
     struct Counter(usize);
     impl io::Write for Counter {
         fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            self.0 += bytes.len();
+            self.0 = self.0.checked_sub(bytes.len()).ok_or(io::ErrorKind::StorageFull)?;
             Ok(bytes.len())
         }
         fn flush(&mut self) -> io::Result<()> {
             Ok(())
         }
     }
-    let mut counter = Counter(0);
-    serde_json::to_writer(&mut counter, value).map_or(usize::MAX, |()| counter.0)
+    let mut counter = Counter(room);
+    serde_json::to_writer(&mut counter, value).ok().map(|()| counter.0)
 }
 
 /// Groups items so that each group, with a separator after each item, fits in `room`.
@@ -75,7 +80,7 @@ fn pack<T: Serialize>(items: Vec<T>, room: usize) -> Vec<Vec<T>> {
 }
 
 fn cut(message: Message, max_bytes: usize, pieces: &mut Vec<Message>) {
-    if size(&message) <= max_bytes {
+    if room_after(&message, max_bytes).is_some() {
         return pieces.push(message);
     }
     let id = &message.surface_id;

@@ -11,7 +11,7 @@ pub fn display(value: &Value) -> String {
     }
 }
 
-pub(crate) fn is_truthy(value: &Value) -> bool {
+pub(super) fn is_truthy(value: &Value) -> bool {
     match value {
         Value::Null => false,
         Value::Bool(flag) => *flag,

@@ -28,7 +28,7 @@ pub(super) fn parse(value: &Value, zone: &TimeZone) -> Option<Timestamp> {
         .or_else(|| jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text).ok())
 }
 
-pub(super) fn bare_date(text: &str) -> Option<Date> {
+pub(crate) fn bare_date(text: &str) -> Option<Date> {
     text.parse().ok().filter(|_| text.len() == "2000-01-01".len())
 }
 

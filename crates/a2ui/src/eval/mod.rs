@@ -8,6 +8,7 @@ mod locale;
 mod scope;
 
 pub use coerce::display;
+pub(crate) use dates::bare_date;
 pub use functions::matches_pattern;
 pub use locale::{Format, Locale, decimals};
 pub use scope::{Press, Scope};

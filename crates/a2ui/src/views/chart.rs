@@ -9,7 +9,7 @@ use super::{Options, Sheet};
 use crate::invalid::{Invalid, clipped, invalid, quoted};
 use crate::layout::{bound, humanize};
 use crate::order::quantity;
-use crate::{Format, Locale, decimals, display};
+use crate::{Format, decimals, display};
 
 const MAX_POINTS: usize = 4_000;
 const MAX_GUESSED_SERIES: usize = 3;
@@ -150,12 +150,7 @@ fn summarize(kind: &str, points: &[Value], x: &Column, series: &[Column]) -> Str
     {
         let decimals = decimals([lowest, highest].into_iter().map(|point| &point[&first.key]));
         let [lowest, highest] = [lowest, highest].map(|point| {
-            let value = Locale::default().format_cell(
-                &point[&first.key],
-                first.format,
-                first.currency.as_deref(),
-                decimals,
-            );
+            let value = first.write(&point[&first.key], decimals);
             format!("{value} ({})", clipped(&display(&point[&x.key]), 40))
         });
         summary += &format!(" {} runs from {lowest} to {highest}.", names[0]);

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::invalid::clipped;
-use crate::split::size;
+use crate::split::room_after;
 
 /// How many items of an array and characters of a string to keep, tried in turn.
 const STEPS: [(usize, usize); 6] = [(20, 2_000), (10, 500), (5, 200), (3, 80), (1, 80), (1, 20)];
@@ -16,7 +16,7 @@ pub fn preview(value: &Value, max_bytes: usize) -> String {
     if let Value::String(text) = value {
         return head(text, max_bytes);
     }
-    if size(value) <= max_bytes {
+    if room_after(value, max_bytes).is_some() {
         return value.to_string();
     }
     let mut text = String::new();

@@ -2,13 +2,14 @@
 
 use indexmap::{IndexMap, IndexSet};
 use jiff::Timestamp;
-use jiff::civil::Date;
+
 use serde_json::{Value, json};
 
+use crate::eval::bare_date;
 use crate::invalid::{Invalid, invalid, listed, quoted};
 use crate::layout::{humanize, words};
 use crate::order::{order, quantity};
-use crate::{Format, display, pointer};
+use crate::{Format, Locale, display, pointer};
 
 /// The last word of a key whose numbers name things, and so are neither grouped nor plotted.
 const LABEL_WORDS: [&str; 10] =
@@ -64,7 +65,7 @@ pub(super) fn records(data: &Value) -> Result<std::borrow::Cow<'_, [Value]>, Inv
     }
 }
 
-pub(super) fn entries(object: &Value) -> Vec<Value> {
+fn entries(object: &Value) -> Vec<Value> {
     let entries = object.as_object().into_iter().flatten();
     entries.map(|(name, value)| json!({"name": name, "value": value})).collect()
 }
@@ -144,7 +145,7 @@ impl<'a> Rows<'a> {
             Format::Currency
         } else if self.is_measure(key) && self.all(key, is_short) {
             Format::Number
-        } else if is_text(|text| text.len() == "2000-01-01".len() && text.parse::<Date>().is_ok()) {
+        } else if is_text(|text| bare_date(text).is_some()) {
             Format::Date
         } else if is_text(|text| text.parse::<Timestamp>().is_ok()) {
             Format::Datetime
@@ -176,6 +177,11 @@ impl Column {
     /// The key in the surface's data model.
     pub(super) fn slot(&self) -> String {
         pointer::addressable(&self.key)
+    }
+
+    /// A value as the server writes it, where no client can.
+    pub(super) fn write(&self, value: &Value, decimals: i16) -> String {
+        Locale::default().format_cell(value, self.format, self.currency.as_deref(), decimals)
     }
 
     pub(super) fn label(&self) -> String {

@@ -12,7 +12,7 @@ use crate::split::size;
 use crate::validate::tree::MAX_NODES;
 use crate::{Component, Format, Locale, decimals, display};
 
-pub(super) const MAX_ROWS: usize = 10_000;
+const MAX_ROWS: usize = 10_000;
 const MAX_COLUMNS: usize = 24;
 const MAX_CELL_CHARS: usize = 4_000;
 const MAX_BYTES: usize = 8 << 20;
@@ -98,7 +98,6 @@ pub(super) fn project(
     limit: Option<usize>,
     rich: bool,
 ) -> Vec<Value> {
-    let locale = Locale::default();
     let most = limit.unwrap_or(MAX_ROWS).min(MAX_ROWS);
     // Gives the decimals to write them with.
     let written_here = |column: &Column| {
@@ -118,12 +117,7 @@ pub(super) fn project(
         .map(|row| {
             let cells = plan.iter().filter_map(|(column, slot, written)| {
                 let text = match *row.get(&column.key)? {
-                    value if let Some(decimals) = *written => locale.format_cell(
-                        value,
-                        column.format,
-                        column.currency.as_deref(),
-                        decimals,
-                    ),
+                    value if let Some(decimals) = *written => column.write(value, decimals),
                     value @ (Value::Null | Value::Bool(_) | Value::Number(_)) => {
                         return Some((slot.clone(), value.clone()));
                     }
@@ -149,18 +143,12 @@ pub(super) fn project(
 
 /// Makes each row one line of text, for a basic table that would be too many nodes as a grid.
 fn join_cells(records: &mut [Value], columns: &[Column]) -> Value {
-    let locale = Locale::default();
     let plan: Vec<_> =
         columns.iter().map(|it| (it, it.slot(), shared_decimals(records, it))).collect();
     for record in records {
         let cell =
             |(column, slot, decimals): &(&Column, String, i16)| match column.format.is_numeric() {
-                true => locale.format_cell(
-                    &record[slot],
-                    column.format,
-                    column.currency.as_deref(),
-                    *decimals,
-                ),
+                true => column.write(&record[slot], *decimals),
                 false => display(&record[slot]),
             };
         let cells: Vec<_> = plan.iter().map(cell).collect();
