@@ -116,7 +116,7 @@ impl App {
         let chosen = if let Focus::Citation(key, n) = &self.focus { Some((key, *n)) } else { None };
         self.viewport.resize(main);
         self.viewport.draw(transcript, canvas, chosen);
-        if let Mode::Search(search) = &self.mode {
+        if let Mode::Search(search) = &mut self.mode {
             search.highlight(canvas, transcript, &self.viewport);
         }
         if let Some(selection) = &mut self.selection {

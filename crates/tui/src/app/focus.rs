@@ -106,6 +106,12 @@ impl App {
         });
         let Some(focus) = taker else { return false };
         self.set_focus(focus);
+        // A card says at its top what it is for, which should be read before it is answered.
+        if let (Focus::Card(_), Edge::First, Some(index)) =
+            (&self.focus, edge, self.focused_index())
+        {
+            self.viewport.reveal(&mut self.conversation.transcript, index, 0..1);
+        }
         self.reveal_focus();
         true
     }

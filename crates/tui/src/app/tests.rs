@@ -77,8 +77,7 @@ impl Scene {
     fn screen(&mut self) -> String {
         let mut terminal = Terminal::new(TestBackend::new(self.size.0, self.size.1)).unwrap();
         let frame = terminal.draw(|frame| self.app.draw(frame, Instant::now())).unwrap();
-        let rows =
-            frame.area.rows().map(|row| DrawnRow::read(frame.buffer, row, str::to_owned).text);
+        let rows = frame.area.rows().map(|row| DrawnRow::read(frame.buffer, row).text);
         rows.map(|row| row.trim_end().to_owned() + "\n").collect()
     }
 
@@ -408,4 +407,47 @@ fn a_card_sends_what_was_typed_and_reports_an_unknown_component() {
         action["metadata"]["a2uiClientDataModel"]["surfaces"]["s"],
         json!({ "guest": "Tobias" })
     );
+}
+
+#[test]
+fn tab_shows_the_top_of_a_tall_card() {
+    let mut scene = Scene::with_messages((80, 24), ["Hello"]);
+    let components = json!([
+        { "id": "root", "component": "Column", "children": ["title", "name", "notes"] },
+        { "id": "title", "component": "Text", "text": "What this is\n\nand why" },
+        { "id": "name", "component": "TextField", "label": "Name" },
+        { "id": "notes", "component": "Text", "text": "note\n".repeat(30) },
+    ]);
+    let data = json!([
+        { "version": "v0.9", "createSurface": { "surfaceId": "s", "catalogId": a2ui::BASIC_CATALOG } },
+        { "version": "v0.9", "updateComponents": { "surfaceId": "s", "components": components } },
+    ]);
+    let artifact =
+        json!({ "artifactId": "ui-s", "parts": [{ "data": data, "mediaType": a2ui::MEDIA_TYPE }] });
+    scene.fold(json!({ "artifactUpdate": { "taskId": "t1", "artifact": artifact } }));
+    scene.press(KeyCode::Tab);
+    scene.shows("What this is");
+    scene.shows("Name");
+}
+
+#[test]
+fn a_search_steps_through_every_match_and_keeps_it_through_a_resize() {
+    let long = format!("{}needle one. {}NEEDLE two.", "word ".repeat(400), "word ".repeat(400));
+    let mut scene = Scene::with_messages((80, 24), ["A needle (first)", &long]);
+    let pointed = |scene: &mut Scene| {
+        scene.screen().lines().find(|row| row.contains('▶')).unwrap().to_owned()
+    };
+    scene.ctrl('f');
+    scene.write("Needle");
+    for (status, row) in
+        [("1 of 3", "NEEDLE"), ("2 of 3", "needle"), ("3 of 3", "(first)"), ("1 of 3", "NEEDLE")]
+    {
+        scene.shows(status);
+        assert!(pointed(&mut scene).contains(row), "{status}");
+        scene.press(KeyCode::Enter);
+    }
+    scene.size = (70, 24);
+    assert!(pointed(&mut scene).contains("needle"));
+    scene.write(" (");
+    scene.shows("1 of 1");
 }

@@ -62,7 +62,9 @@ pub(crate) fn height(entry: &mut Entry, look: &Look) -> usize {
 pub(crate) fn drawn_text(entry: &mut Entry, look: &Look) -> String {
     match entry {
         Entry::Card(card) => card.text(look.card_width()),
-        _ => rows(entry, look, None).iter().map(|(line, _)| format!("{line}\n")).collect(),
+        _ => (rows(entry, look, None).iter())
+            .flat_map(|(line, _)| line.iter().map(|span| &*span.content).chain(["\n"]))
+            .collect(),
     }
 }
 
@@ -205,7 +207,7 @@ fn citation_lines(
 
 /// Makes a link of each cited number in `[1]` or `[1, 2]` on a row that was just drawn.
 fn link_markers(canvas: &mut Canvas, area: Rect, key: &Key, cited: &[u32]) {
-    let row = DrawnRow::read(canvas.buffer, area, str::to_owned);
+    let row = DrawnRow::read(canvas.buffer, area);
     for (open, _) in row.text.match_indices('[') {
         let Some((list, _)) = row.text[open + 1..].split_once(']') else { break };
         let mut start = open;

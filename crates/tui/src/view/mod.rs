@@ -146,14 +146,14 @@ pub(crate) struct DrawnRow {
 }
 
 impl DrawnRow {
-    /// Reads the first row of `area`, passing each cell's text through `map`.
-    pub(crate) fn read(buffer: &Buffer, area: Rect, map: impl Fn(&str) -> String) -> Self {
+    /// Reads the first row of `area`.
+    pub(crate) fn read(buffer: &Buffer, area: Rect) -> Self {
         let mut row = Self { text: String::new(), columns: Vec::new(), y: area.y };
         let mut x = area.x;
         while let Some(cell) = buffer.cell((x, area.y)).filter(|_| x < area.right()) {
             // A cell that starts an image holds the terminal's escape sequence for it.
             let symbol = if cell.symbol().contains('\x1b') { " " } else { cell.symbol() };
-            row.text.push_str(&map(symbol));
+            row.text.push_str(symbol);
             row.columns.resize(row.text.len(), x);
             x += text::width(symbol).max(1) as u16;
         }

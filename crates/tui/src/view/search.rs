@@ -2,6 +2,8 @@
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
+use ratatui::text::Line;
+use regex::Regex;
 
 use super::field::Field;
 use super::viewport::Viewport;
@@ -11,42 +13,46 @@ use crate::conversation::{Key, Transcript};
 #[derive(Default)]
 pub(crate) struct Search {
     pub query: Field,
-    /// Each match as an entry and which of its matches it is, newest first.
+    pattern: Option<Regex>,
+    /// Each entry that matches and how often, newest first.
     matches: Vec<(Key, usize)>,
+    /// Counted from the newest match.
     current: usize,
+    /// Its entry, its row, and the width at which it is on that row.
+    place: Option<(Key, usize, usize)>,
 }
 
 impl Search {
     /// Searches again, and shows the newest match.
     pub(crate) fn run(&mut self, transcript: &mut Transcript, viewport: &mut Viewport) {
-        let needle = self.needle();
-        self.matches.clear();
-        for (key, entry) in transcript.iter_mut().rev().filter(|_| !needle.is_empty()) {
-            // What was said is searched unwrapped, so that a phrase is found across two rows.
-            let text = match entry.said() {
-                Some(said) => said.to_lowercase(),
-                None => entry::drawn_text(entry, &viewport.look).to_lowercase(),
+        // A phrase is found across two rows too.
+        let words = regex::escape(self.query.text()).replace(' ', "[ \n]");
+        self.pattern = Regex::new(&format!("(?i){words}")).ok().filter(|_| !words.is_empty());
+        let found = transcript.iter_mut().rev().map_while(|(key, entry)| {
+            let pattern = self.pattern.as_ref()?;
+            // What was said needs no layout to be searched.
+            let count = match entry.said() {
+                Some(said) => pattern.find_iter(said).count(),
+                None => pattern.find_iter(&entry::drawn_text(entry, &viewport.look)).count(),
             };
-            let count = text.matches(&needle).count();
-            self.matches.extend((0..count).rev().map(|nth| (key.clone(), nth)));
-        }
-        self.current = 0;
+            Some((count > 0).then(|| (key.clone(), count)))
+        });
+        (self.matches, self.current) = (found.flatten().collect(), 0);
         self.step(0, transcript, viewport);
     }
 
     /// Moves to an older match, or with a negative step to a newer one.
     pub(crate) fn step(&mut self, by: isize, transcript: &mut Transcript, viewport: &mut Viewport) {
-        if !self.matches.is_empty() {
-            self.current =
-                (self.current as isize + by).rem_euclid(self.matches.len() as isize) as usize;
-        }
-        if let Some((index, row)) = self.place(transcript, viewport) {
+        self.current =
+            (self.current as isize + by).rem_euclid(self.count().max(1) as isize) as usize;
+        self.place = self.locate(transcript, viewport);
+        if let Some((index, row)) = self.row(transcript) {
             viewport.centre(transcript, index, row);
         }
     }
 
     pub(crate) fn status(&self) -> String {
-        match self.matches.len() {
+        match self.count() {
             _ if self.query.text().is_empty() => "Type to search".to_owned(),
             0 => "No match".to_owned(),
             count => format!("{} of {count}", self.current + 1),
@@ -55,40 +61,58 @@ impl Search {
 
     /// Marks the matches on the screen, once the transcript is drawn.
     pub(crate) fn highlight(
-        &self,
+        &mut self,
         canvas: &mut Canvas,
         transcript: &mut Transcript,
         viewport: &Viewport,
     ) {
-        let needle = self.needle();
-        let current = self.place(transcript, viewport);
+        if self.place.as_ref().is_some_and(|(.., width)| *width != viewport.look.width) {
+            self.place = self.locate(transcript, viewport);
+        }
+        let Some(pattern) = &self.pattern else { return };
+        let current = self.row(transcript);
         let current = current.and_then(|(index, row)| viewport.screen_row(transcript, index, row));
-        for area in viewport.area.rows().filter(|_| !needle.is_empty()) {
-            let row = DrawnRow::read(canvas.buffer, area, str::to_lowercase);
+        for area in viewport.area.rows() {
+            let row = DrawnRow::read(canvas.buffer, area);
             let is_current = current == Some(area.y);
             let style =
                 if is_current { canvas.theme.selected.bold() } else { Style::new().reversed() };
-            for (start, found) in row.text.match_indices(&needle) {
-                canvas.buffer.set_style(row.cells(start, found.len()), style);
+            for found in pattern.find_iter(&row.text) {
+                canvas.buffer.set_style(row.cells(found.start(), found.len()), style);
             }
             if is_current {
-                let pointer = ratatui::text::Line::styled("▶", canvas.theme.accent);
-                canvas.line(Rect { width: 1, ..area }, 0, &pointer);
+                canvas.line(Rect { width: 1, ..area }, 0, &Line::styled("▶", canvas.theme.accent));
             }
         }
     }
 
-    fn needle(&self) -> String {
-        self.query.text().to_lowercase()
+    fn count(&self) -> usize {
+        self.matches.iter().map(|(_, count)| count).sum()
     }
 
-    /// The entry and the row of the current match.
-    fn place(&self, transcript: &mut Transcript, viewport: &Viewport) -> Option<(usize, usize)> {
-        let (key, nth) = self.matches.get(self.current)?;
-        let (index, _, entry) = transcript.get_full_mut(key)?;
-        let drawn = entry::drawn_text(entry, &viewport.look).to_lowercase();
-        let unwrapped = drawn.replace('\n', " ");
-        let found = unwrapped.match_indices(&self.needle()).take(nth + 1).last();
-        Some((index, found.map_or(0, |(start, _)| drawn[..start].matches('\n').count())))
+    /// The index of the current match's entry, and its row.
+    fn row(&self, transcript: &Transcript) -> Option<(usize, usize)> {
+        let (key, row, _) = self.place.as_ref()?;
+        Some((transcript.get_index_of(key)?, *row))
+    }
+
+    fn locate(
+        &self,
+        transcript: &mut Transcript,
+        viewport: &Viewport,
+    ) -> Option<(Key, usize, usize)> {
+        let mut passed = 0;
+        let (key, _) = self.matches.iter().find(|(_, count)| {
+            passed += count;
+            passed > self.current
+        })?;
+        let drawn = entry::drawn_text(transcript.get_mut(key)?, &viewport.look);
+        let found = self.pattern.as_ref()?.find_iter(&drawn).take(passed - self.current).last();
+        let before = &drawn[..found.map_or(0, |found| found.start())];
+        Some((
+            key.clone(),
+            before.bytes().filter(|&byte| byte == b'\n').count(),
+            viewport.look.width,
+        ))
     }
 }

@@ -30,7 +30,7 @@ impl Selection {
             let from = if row.y == first.y { first.x } else { row.x };
             let to = if row.y == last.y { last.x + 1 } else { row.right() };
             let cells = Rect::new(from, row.y, to.saturating_sub(from), 1).intersection(row);
-            lines.push(DrawnRow::read(buffer, cells, str::to_owned).text.trim_end().to_owned());
+            lines.push(DrawnRow::read(buffer, cells).text.trim_end().to_owned());
             buffer.set_style(cells, Style::new().reversed());
         }
         self.text = lines.join("\n");
