@@ -1,6 +1,6 @@
 //! The example agent's folder, as `init` writes it.
 
-use std::{borrow::Cow, sync::LazyLock};
+use std::borrow::Cow;
 
 use rust_embed::Embed;
 
@@ -19,10 +19,8 @@ struct Manual;
 type File = (Cow<'static, str>, Cow<'static, [u8]>);
 
 /// Each file's relative path, with `/` between folders, and its content.
-pub fn files() -> impl Iterator<Item = (&'static str, &'static [u8])> {
-    static FILES: LazyLock<Vec<File>> =
-        LazyLock::new(|| contents::<Agent>().chain(contents::<Manual>()).collect());
-    FILES.iter().map(|(path, content)| (&**path, &**content))
+pub fn files() -> impl Iterator<Item = File> {
+    contents::<Agent>().chain(contents::<Manual>())
 }
 
 fn contents<Folder: Embed>() -> impl Iterator<Item = File> {

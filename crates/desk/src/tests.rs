@@ -88,13 +88,13 @@ async fn every_report_agrees_with_the_orders() {
 #[test]
 fn the_folder_holds_all_that_its_configuration_names() {
     let (_, config) = crate::files().find(|(path, _)| *path == "tiny-harness.toml").unwrap();
-    let config: Value = toml::from_slice(config).unwrap();
+    let config: Value = toml::from_slice(&config).unwrap();
     assert_eq!(config.get("model"), None);
 
     let lists = ["/agent/skills", "/agent/views", "/knowledge/paths"];
     let folders = lists.iter().flat_map(|key| config.pointer(key).unwrap().as_array().unwrap());
     for named in folders.chain([&config["agent"]["instructions_file"]]) {
         let named = named.as_str().unwrap();
-        assert!(crate::files().any(|(path, _)| Path::new(path).starts_with(named)), "{named}");
+        assert!(crate::files().any(|(path, _)| Path::new(&*path).starts_with(named)), "{named}");
     }
 }

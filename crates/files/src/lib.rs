@@ -4,6 +4,7 @@
 
 use std::{
     env,
+    ffi::OsStr,
     fs::{self, File, OpenOptions},
     io::{self, Read},
     path::{Path, PathBuf},
@@ -19,6 +20,19 @@ pub fn resolve(base: &Path, written: impl AsRef<Path>) -> PathBuf {
 /// Our folder in the OS data directory, if this account has one.
 pub fn data_folder() -> Option<PathBuf> {
     Some(directories::ProjectDirs::from("", "", "tiny-harness")?.data_local_dir().to_owned())
+}
+
+/// Whether a file or folder of this name is one that nobody means to share.
+pub fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
+
+/// A folder's entries that are not hidden, by name.
+pub fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder)?.flatten().filter(|entry| !is_hidden(&entry.file_name()));
+    let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
+    paths.sort();
+    Ok(paths)
 }
 
 /// The text of UTF-8, or of UTF-16 with its byte order mark, with `\n` for every line's end.

@@ -61,7 +61,9 @@ async fn main() -> anyhow::Result<()> {
     let file = arguments.next().context("usage: retrieval SQUAD_FILE [EMBEDDINGS_JSON]")?;
     let squad: Squad = serde_json::from_slice(&fs::read(&file).context(file)?)?;
     let embedder = match arguments.next() {
-        Some(section) => Some(models::embedder(&serde_json::from_str(&section)?)?),
+        Some(section) => {
+            Some(models::embedder(&serde_json::from_str(&section)?, models::ENVIRONMENT)?)
+        }
         None => None,
     };
     let rankings = [Ranking::Words, Ranking::Meaning, Ranking::Hybrid];

@@ -1,12 +1,9 @@
-//! Times indexing and a BM25 search at 10,000 and 100,000 passages, and prints JSON lines.
+//! Times a BM25 search at 10,000 and 100,000 passages, and prints a JSON line.
 //!
 //! Words follow Zipf's law over a fixed vocabulary, less its commonest fifty, which in real text
 //! are function words that a query drops. A query is five words of a random passage.
 
-use std::{
-    fs,
-    time::{Duration, Instant},
-};
+use std::{fs, time::Instant};
 
 use anyhow::ensure;
 use fastrand::Rng;
@@ -23,14 +20,7 @@ const QUERIES: usize = 2000;
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> anyhow::Result<()> {
     let (small, large) = (measure(10_000).await?, measure(100_000).await?);
-    let rows = [
-        "Indexing new documents, per passage",
-        "Indexing after a restart, per passage",
-        "A BM25 search",
-    ];
-    for ((row, small), large) in rows.into_iter().zip(small).zip(large) {
-        println!("{}", json!({ "row": row, "unit": "µs", "small": small, "large": large }));
-    }
+    println!("{}", json!({ "row": "A BM25 search", "unit": "µs", "small": small, "large": large }));
     Ok(())
 }
 
@@ -42,7 +32,7 @@ fn passage(number: usize) -> Vec<String> {
     (0..WORDS_IN_PASSAGE).map(word).collect()
 }
 
-async fn measure(size: usize) -> anyhow::Result<[Value; 3]> {
+async fn measure(size: usize) -> anyhow::Result<Value> {
     let folder = tempfile::tempdir()?;
     fs::create_dir(folder.path().join("docs"))?;
     for first in (0..size).step_by(PASSAGES_IN_FILE) {
@@ -51,15 +41,9 @@ async fn measure(size: usize) -> anyhow::Result<[Value; 3]> {
         fs::write(folder.path().join(format!("docs/{first}.md")), text)?;
     }
     let config = Config { paths: vec!["docs".into()], ..Config::default() };
-    let index = async || {
-        let start = Instant::now();
-        let library = Library::open(&config, folder.path(), &folder.path().join("index.db"), None)?;
-        library.indexed().await;
-        ensure!(library.progress().passages == size, "indexed {}", library.progress());
-        Ok((library, start.elapsed()))
-    };
-    let (_, new) = index().await?;
-    let (library, again) = index().await?;
+    let library = Library::open(&config, folder.path(), &folder.path().join("index.db"), None)?;
+    library.indexed().await;
+    ensure!(library.progress().passages == size, "indexed {}", library.progress());
 
     let mut random = Rng::with_seed(1);
     let queries: Vec<_> =
@@ -73,6 +57,5 @@ async fn measure(size: usize) -> anyhow::Result<[Value; 3]> {
         passes.push(start.elapsed());
     }
     passes.sort();
-    let each = |(time, count): (Duration, usize)| json!({ "size": size, "value": time.as_secs_f64() * 1e6 / count as f64 });
-    Ok([(new, size), (again, size), (passes[1], QUERIES)].map(each))
+    Ok(json!({ "size": size, "value": passes[1].as_secs_f64() * 1e6 / QUERIES as f64 }))
 }

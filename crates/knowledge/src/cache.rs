@@ -20,7 +20,7 @@ use sha2::{Digest as _, Sha256};
 use crate::document::{Content, Document};
 
 /// Part of every stamp. Raise it when the same file would now give other text or passages.
-const READER_VERSION: u32 = 2;
+const READER_VERSION: u32 = 3;
 
 const SCHEMA: &str = "
     PRAGMA journal_mode = WAL;

@@ -2,11 +2,10 @@
 
 use std::{
     collections::BTreeMap,
-    io,
     path::{Component, Path, PathBuf},
 };
 
-use kernel::ParticipantId;
+use kernel::{ConfigError, ParticipantId};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -28,20 +27,6 @@ pub struct CollectionConfig {
     pub path: PathBuf,
     /// The participants who may read it. When absent, everyone may.
     pub readers: Option<Vec<String>>,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum OpenError {
-    #[error("{key}: cannot read {}: {cause}", path.display())]
-    Unreadable { key: String, path: PathBuf, cause: io::Error },
-    #[error("{key}: {} is already in {other}; list it once", path.display())]
-    ListedTwice { key: String, path: PathBuf, other: String },
-    #[error("{key}: two collections are called {name}; name one in [knowledge.collections]")]
-    SameName { key: String, name: String },
-    #[error("cannot create the search index {}: {cause}", path.display())]
-    Index { path: PathBuf, cause: io::Error },
-    #[error("cannot start indexing: {0}")]
-    Start(io::Error),
 }
 
 /// Where a collection lies, and who may read it.
@@ -67,7 +52,7 @@ impl Config {
         self.paths.is_empty() && self.collections.is_empty()
     }
 
-    pub(crate) fn roots(&self, base: &Path) -> Result<Vec<Root>, OpenError> {
+    pub(crate) fn roots(&self, base: &Path) -> Result<Vec<Root>, ConfigError> {
         let open = self.paths.iter().map(|path| ("knowledge.paths".to_owned(), None, path, None));
         let named = self.collections.iter().map(|(name, CollectionConfig { path, readers })| {
             (format!("knowledge.collections.{name}.path"), Some(name), path, readers.as_ref())
@@ -76,18 +61,20 @@ impl Config {
         let mut taken = BTreeMap::new();
         for (key, name, written, readers) in open.chain(named) {
             let path = files::resolve(base, written);
-            let found =
-                path.canonicalize().and_then(|real| Ok((real, std::path::absolute(&path)?)));
-            let (real, path) = match found {
-                Ok(found) => found,
-                Err(cause) => return Err(OpenError::Unreadable { key, path, cause }),
-            };
+            let refuse = |problem| ConfigError::new(&key, problem);
+            let unreadable = |cause| refuse(format!("cannot read {}: {cause}", path.display()));
+            let real = path.canonicalize().map_err(unreadable)?;
+            let path = std::path::absolute(&path).map_err(unreadable)?;
             let name = name.cloned().unwrap_or_else(|| name_of(written, &real));
             if let Some(other) = taken.insert(real, key.clone()) {
-                return Err(OpenError::ListedTwice { key, path, other });
+                return Err(refuse(format!(
+                    "{} is already in {other}; list it once",
+                    path.display()
+                )));
             }
             if roots.iter().any(|root| root.name == name) {
-                return Err(OpenError::SameName { key, name });
+                let advice = "name one in [knowledge.collections]";
+                return Err(refuse(format!("two collections are called {name}; {advice}")));
             }
             let readers = readers.map(|ids| ids.iter().map(|id| id.as_str().into()).collect());
             roots.push(Root { name, path, readers });

@@ -19,8 +19,8 @@ pub(crate) struct Content {
 /// One passage.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Span {
-    /// Outermost first.
-    pub headings: Vec<String>,
+    /// A line for each, outermost first.
+    pub headings: Box<str>,
     pub bytes: Range<usize>,
 }
 
@@ -33,7 +33,9 @@ pub(crate) struct Document {
 }
 
 impl Document {
-    pub(crate) fn new(path: PathBuf, source: String, content: Content) -> Self {
+    pub(crate) fn new(path: PathBuf, source: String, mut content: Content) -> Self {
+        content.text.shrink_to_fit();
+        content.spans.shrink_to_fit();
         let vectors = content.spans.iter().map(|_| OnceLock::new()).collect();
         Self { path, source, content, vectors }
     }
@@ -46,13 +48,8 @@ impl Content {
 
     /// The document's title and the headings above a passage.
     pub(crate) fn heading(&self, index: usize) -> String {
-        let below = self.spans[index].headings.iter().filter(|heading| **heading != self.title);
-        [&self.title]
-            .into_iter()
-            .chain(below)
-            .map(String::as_str)
-            .collect::<Vec<_>>()
-            .join(TITLE_SEPARATOR)
+        let below = self.spans[index].headings.lines().filter(|heading| *heading != self.title);
+        below.fold(self.title.clone(), |trail, heading| trail + TITLE_SEPARATOR + heading)
     }
 
     /// A passage as it is indexed and embedded: on its own it may never name its subject.

@@ -2,9 +2,10 @@
 
 use std::{
     collections::{HashMap, HashSet},
+    path::Path,
     sync::{
         Arc,
-        mpsc::{Receiver, RecvTimeoutError},
+        mpsc::{Receiver, RecvTimeoutError, SyncSender},
     },
     thread,
     time::{Duration, Instant},
@@ -18,7 +19,7 @@ use crate::{
     config::Root,
     document::Document,
     embedding::Embedding,
-    progress::{Progress, Stage, Warning},
+    progress::{Progress, Stage},
     reading,
     shelf::{Analyzed, Shelf},
     terms::Analyzer,
@@ -58,25 +59,19 @@ struct Known {
 }
 
 impl Indexer {
-    pub(crate) fn new(
+    pub(crate) fn run(
         stacks: Arc<Stacks>,
-        cache: Cache,
-        watch: Watch,
+        index: &Path,
         embedding: Option<Embedding>,
         progress: watch::Sender<Progress>,
-    ) -> Self {
-        Self {
-            stacks,
-            cache: Arc::new(cache),
-            watch,
-            embedding,
-            progress,
-            known: HashMap::new(),
-            logged: Instant::now(),
-        }
+        (wake, woken): (SyncSender<()>, Receiver<()>),
+    ) {
+        let (watch, cache) = (Watch::new(&stacks.roots, &wake), Arc::new(Cache::open(index)));
+        let (known, logged) = (HashMap::new(), Instant::now());
+        Self { stacks, cache, watch, embedding, progress, known, logged }.follow(&woken);
     }
 
-    pub(crate) fn run(mut self, wake: &Receiver<()>) {
+    fn follow(mut self, wake: &Receiver<()>) {
         self.synchronize();
         while !self.progress.is_closed() {
             let due_in = self.embedding.as_ref().and_then(Embedding::due_in);
@@ -211,9 +206,9 @@ impl Indexer {
     }
 
     /// Logs each warning once, for as long as it holds.
-    fn warn(&mut self, mut warnings: Vec<Warning>) {
+    fn warn(&mut self, mut warnings: Vec<String>) {
         warnings.extend(self.known.iter().filter_map(|((_, source), known)| {
-            Some(Warning { source: source.clone(), problem: known.problem.clone()? })
+            Some(format!("{source}: {}", known.problem.as_ref()?))
         }));
         warnings.sort();
         self.progress.send_modify(|progress| {

@@ -20,8 +20,8 @@ mod terms;
 mod walk;
 mod watch;
 
-pub use config::{CollectionConfig, Config, OpenError};
+pub use config::{CollectionConfig, Config};
 pub use formats::isolate_pdf_reading;
 pub use library::Library;
-pub use progress::{Progress, Stage, Warning};
+pub use progress::{Progress, Stage};
 pub use ranking::Ranking;

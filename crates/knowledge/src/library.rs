@@ -1,7 +1,6 @@
 //! The knowledge port: search, list and read, each limited to what the audience may see.
 
 use std::{
-    io,
     path::Path,
     sync::{
         Arc,
@@ -13,22 +12,21 @@ use std::{
 
 use async_trait::async_trait;
 use kernel::{
-    ParticipantId,
+    ConfigError, ParticipantId,
     ports::{Collection, Embedder, Knowledge, KnowledgeError, Passage},
 };
 use parking_lot::RwLock;
 use tokio::{runtime::Handle, sync::watch, time::timeout};
 
 use crate::{
-    cache::{self, Cache},
-    config::{Config, OpenError, Root},
+    cache,
+    config::{Config, Root},
     embedding::Embedding,
     indexer::{Indexer, Stacks},
     progress::{Progress, Stage},
     ranking::{Ranking, rank, unit},
     shelf::Shelf,
     terms,
-    watch::Watch,
 };
 
 /// Together these two leave a search inside the default timeout of a tool.
@@ -62,13 +60,14 @@ impl Library {
         base: &Path,
         index_path: &Path,
         embedder: Option<Arc<dyn Embedder>>,
-    ) -> Result<Arc<Self>, OpenError> {
+    ) -> Result<Arc<Self>, ConfigError> {
         let roots = config.roots(base)?;
         let index = index_path.to_owned();
-        cache::create(&index).map_err(|cause| OpenError::Index { path: index.clone(), cause })?;
-        let embedding =
-            embedder.clone().map(|e| Handle::try_current().map(|on| Embedding::new(e, on)));
-        let embedding = embedding.transpose().map_err(|e| OpenError::Start(io::Error::other(e)))?;
+        let failed = |problem| ConfigError::new("knowledge", problem);
+        cache::create(&index).map_err(|cause| {
+            failed(format!("cannot create the search index {}: {cause}", index.display()))
+        })?;
+        let embedding = embedder.clone().map(|it| Embedding::new(it, Handle::current()));
 
         let shelves = RwLock::new(roots.iter().map(|_| Shelf::default()).collect());
         let stacks = Arc::new(Stacks { roots, shelves });
@@ -76,11 +75,9 @@ impl Library {
         let (wake, woken) = sync_channel(1);
         let library =
             Self { stacks: stacks.clone(), embedder, progress, _wake: WakeOnDrop(wake.clone()) };
-        let work = move || {
-            let watch = Watch::new(&stacks.roots, &wake);
-            Indexer::new(stacks, Cache::open(&index), watch, embedding, report).run(&woken);
-        };
-        thread::Builder::new().name("indexer".into()).spawn(work).map_err(OpenError::Start)?;
+        let work = move || Indexer::run(stacks, &index, embedding, report, (wake, woken));
+        let indexer = thread::Builder::new().name("indexer".into()).spawn(work);
+        indexer.map_err(|cause| failed(format!("cannot start indexing: {cause}")))?;
         Ok(Arc::new(library))
     }
 

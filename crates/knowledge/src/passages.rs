@@ -22,7 +22,7 @@ pub(crate) enum Syntax {
 pub(crate) fn plain(text: String) -> Content {
     let mut content = Content { text, ..Content::default() };
     let all = 0..content.text.len();
-    cut(&mut content, all, &[], Syntax::Plain);
+    cut(&mut content, all, "", Syntax::Plain);
     content
 }
 
@@ -34,7 +34,7 @@ pub(crate) fn markdown(text: String) -> Content {
     let end = content.text.len();
     let until = |heading: Option<&Heading>| heading.map_or(end, |heading| heading.bytes.start);
 
-    cut(&mut content, start..until(headings.first()), &[], Syntax::Markdown);
+    cut(&mut content, start..until(headings.first()), "", Syntax::Markdown);
     let mut open: Vec<&Heading> = Vec::new();
     for (at, heading) in headings.iter().enumerate() {
         open.retain(|outer| outer.level < heading.level);
@@ -47,19 +47,14 @@ pub(crate) fn markdown(text: String) -> Content {
         if is_bare || heading.bytes.len() > LONGEST_HEADING {
             body.start = heading.bytes.start;
         }
-        let trail: Vec<_> = open.iter().map(|heading| heading.text.clone()).collect();
-        cut(&mut content, body, &trail, Syntax::Markdown);
+        let trail: Vec<_> = open.iter().map(|heading| &*heading.text).collect();
+        cut(&mut content, body, &trail.join("\n"), Syntax::Markdown);
     }
     content
 }
 
 /// Adds the passages of one part of the text.
-pub(crate) fn cut(
-    content: &mut Content,
-    mut bytes: Range<usize>,
-    headings: &[String],
-    syntax: Syntax,
-) {
+pub(crate) fn cut(content: &mut Content, mut bytes: Range<usize>, headings: &str, syntax: Syntax) {
     while !bytes.is_empty() {
         let window = window(&content.text[bytes.clone()]);
         let chunks: Vec<_> = match syntax {
@@ -71,7 +66,7 @@ pub(crate) fn cut(
             let start = bytes.start + offset;
             content
                 .spans
-                .push(Span { headings: headings.to_vec(), bytes: start..start + chunk.len() });
+                .push(Span { headings: headings.into(), bytes: start..start + chunk.len() });
         }
         bytes.start += window.len();
     }

@@ -13,7 +13,8 @@ pub struct Progress {
     pub passages: usize,
     /// The passages that still lack a vector.
     pub to_embed: usize,
-    pub warnings: Vec<Warning>,
+    /// Each file or folder that was passed over or read only in part, and why. Sorted.
+    pub warnings: Vec<String>,
     /// Why the embedder last failed, until it works again.
     pub embedding_error: Option<String>,
 }
@@ -29,19 +30,6 @@ pub enum Stage {
     Embedding,
     /// Nothing is left to do until a file changes or a failing embedder is tried again.
     Idle,
-}
-
-/// A file or folder that was passed over, or read only in part.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Warning {
-    pub source: String,
-    pub problem: String,
-}
-
-impl fmt::Display for Warning {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.source, self.problem)
-    }
 }
 
 impl fmt::Display for Progress {

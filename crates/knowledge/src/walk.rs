@@ -10,7 +10,6 @@ use ignore::WalkBuilder;
 use crate::{
     config::{Root, slashed},
     formats::Format,
-    progress::Warning,
 };
 
 pub(crate) struct Found {
@@ -26,7 +25,7 @@ pub(crate) struct Found {
 #[derive(Default)]
 pub(crate) struct Survey {
     pub files: Vec<Found>,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<String>,
 }
 
 /// `watch` gets each folder before it is listed, so that no change falls between the two.
@@ -39,19 +38,20 @@ pub(crate) fn survey(roots: &[Root], mut watch: impl FnMut(&Path)) -> Survey {
             let inner = slashed(path.strip_prefix(top).unwrap_or(path));
             if inner.is_empty() { root.name.clone() } else { format!("{}/{inner}", root.name) }
         };
-        let mut warn = |source, problem| survey.warnings.push(Warning { source, problem });
+        let mut warn =
+            |source: &str, problem: &str| survey.warnings.push(format!("{source}: {problem}"));
         let (others, earlier) = (tops.clone(), survey.files.len());
         let mut walk = WalkBuilder::new(top);
         // The walker's own test for hidden files yields to a `!` line in an ignore file.
         walk.require_git(false).filter_entry(move |entry| {
-            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+            let is_hidden = files::is_hidden(entry.file_name());
             entry.depth() == 0 || !(is_hidden || others.iter().any(|other| other == entry.path()))
         });
         for entry in walk.build() {
             let entry = match entry {
                 Ok(entry) => entry,
                 Err(error) => {
-                    warn(root.name.clone(), error.to_string());
+                    warn(&root.name, &error.to_string());
                     continue;
                 }
             };
@@ -62,7 +62,7 @@ pub(crate) fn survey(roots: &[Root], mut watch: impl FnMut(&Path)) -> Survey {
             }
             if kind.is_symlink() && (format.is_some() || path.is_dir()) {
                 let problem = "links are not followed; list what it points to in knowledge.paths";
-                warn(source(path), problem.into());
+                warn(&source(path), problem);
             }
             if let Some(format) = format.filter(|_| kind.is_file())
                 && let Ok(facts) = entry.metadata()
@@ -78,8 +78,7 @@ pub(crate) fn survey(roots: &[Root], mut watch: impl FnMut(&Path)) -> Survey {
             }
         }
         if survey.files.len() == earlier {
-            let problem = "it holds no documents, other than hidden or git-ignored ones";
-            warn(root.name.clone(), problem.into());
+            warn(&root.name, "it holds no documents, other than hidden or git-ignored ones");
         }
     }
     survey.files.sort_by(|a, b| (a.format, &a.source).cmp(&(b.format, &b.source)));

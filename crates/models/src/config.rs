@@ -10,7 +10,7 @@ use kernel::{
     ports::{Effort, ModelOptions},
 };
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// The language model. When absent: the first provider whose usual key is set, else `none`.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
@@ -41,7 +41,7 @@ pub struct Config {
     pub idle_timeout: Option<Period>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Provider {
     Openai,
@@ -63,9 +63,8 @@ pub enum Api {
 /// Looks up an environment variable.
 pub type Environment<'a> = &'a (dyn Fn(&str) -> Option<String> + Sync);
 
-pub(crate) fn process_environment(name: &str) -> Option<String> {
-    std::env::var(name).ok()
-}
+/// That of this process.
+pub const ENVIRONMENT: Environment = &|name| std::env::var(name).ok();
 
 /// A setting of the table `section` that cannot work.
 pub(crate) fn refusal(section: &str, key: &str, problem: impl fmt::Display) -> ConfigError {
@@ -83,7 +82,7 @@ impl Config {
     }
 
     pub fn context_window(&self) -> u64 {
-        self.window_of(self.provider_in(&process_environment))
+        self.window_of(self.provider_in(ENVIRONMENT))
     }
 
     pub(crate) fn window_of(&self, provider: Provider) -> u64 {
@@ -146,14 +145,6 @@ impl Provider {
 
 impl fmt::Display for Provider {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Openai => "openai",
-            Self::Anthropic => "anthropic",
-            Self::Gemini => "gemini",
-            Self::Ollama => "ollama",
-            Self::OpenaiCompatible => "openai-compatible",
-            Self::None => "none",
-            Self::Synthetic => "synthetic",
-        })
+        self.serialize(f)
     }
 }

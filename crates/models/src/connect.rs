@@ -9,26 +9,19 @@ use kernel::{
 };
 
 use crate::{
-    config::{Api, Config, Environment, Provider, process_environment, refusal},
-    endpoint::{Endpoint, Settings},
-    model_free::ModelFree,
+    built_in::BuiltIn,
+    config::{Api, Config, Environment, Provider, refusal},
+    endpoint::Endpoint,
+    model_free,
     remote::Remote,
-    synthetic::Synthetic,
+    synthetic,
     wire::{Anthropic, Chat, Gemini, Ollama, Responses, Wire},
 };
 
 const SECTION: &str = "model";
 
 /// The configured model. This touches neither the network nor the certificate store.
-pub fn connect(config: &Config) -> Result<Arc<dyn Model>, ConfigError> {
-    connect_in(config, &process_environment)
-}
-
-/// [`connect`], with keys from somewhere other than the process's environment.
-pub fn connect_in(
-    config: &Config,
-    environment: Environment,
-) -> Result<Arc<dyn Model>, ConfigError> {
+pub fn connect(config: &Config, environment: Environment) -> Result<Arc<dyn Model>, ConfigError> {
     let refuse = |key, problem: &str| Err(refusal(SECTION, key, problem));
     let provider = config.provider_in(environment);
     if config.temperature.is_some_and(|degrees| !(0.0..=2.0).contains(&degrees)) {
@@ -44,9 +37,11 @@ pub fn connect_in(
         Some(_) => Api::Chat,
         None => Api::Responses,
     });
+    let identity = |name: &str| ModelIdentity { provider: provider.to_string(), name: name.into() };
+    let built_in = |answer| Arc::new(BuiltIn { identity: identity(&provider.to_string()), answer });
     let wire: Box<dyn Wire> = match provider {
-        Provider::None => return Ok(Arc::new(ModelFree::new())),
-        Provider::Synthetic => return Ok(Arc::new(Synthetic::new())),
+        Provider::None => return Ok(built_in(model_free::answer)),
+        Provider::Synthetic => return Ok(built_in(synthetic::answer)),
         Provider::Openai | Provider::OpenaiCompatible => match api {
             Api::Chat => Box::new(Chat { is_openai: provider == Provider::Openai }),
             Api::Responses => Box::new(Responses),
@@ -62,34 +57,20 @@ pub fn connect_in(
     let Some(name) = name.filter(|name| !name.trim().is_empty()) else {
         return refuse("name", &format!("{provider} needs the name of a model"));
     };
-    let settings = Settings {
-        section: SECTION,
-        provider,
-        base_url: config.base_url.as_deref(),
-        api_key_env: config.api_key_env.as_deref(),
-        retries: config.retries,
-        idle_timeout: config.idle_timeout,
-    };
-    let identity = ModelIdentity { provider: provider.to_string(), name: name.to_owned() };
-    Ok(Arc::new(Remote::new(identity, wire, Endpoint::new(&settings, environment)?)))
+    let endpoint = Endpoint::new(SECTION, provider, config, environment)?;
+    Ok(Arc::new(Remote::new(identity(name), wire, endpoint)))
 }
 
 /// Asks the model for a few tokens, which proves the address, the key and the name at once, and
 /// says in a line what answered.
-pub async fn check(config: &Config) -> Result<String, ModelError> {
-    check_in(config, &process_environment).await
-}
-
-/// [`check`], with keys from somewhere other than the process's environment.
-pub async fn check_in(config: &Config, environment: Environment<'_>) -> Result<String, ModelError> {
+pub async fn check(config: &Config, environment: Environment<'_>) -> Result<String, ModelError> {
     let idle_timeout = config.idle_timeout.or(Some(Period::seconds(30)));
     let impatient = Config { retries: Some(0), idle_timeout, ..config.clone() };
-    let model = connect_in(&impatient, environment).map_err(|error| {
-        let about_the_key = error.place.ends_with("api_key_env");
-        let kind =
-            if about_the_key { ModelErrorKind::Unauthorized } else { ModelErrorKind::Refused };
-        ModelError { kind, message: error.to_string() }
-    })?;
+    let refused = |error: ConfigError| ModelError {
+        kind: ModelErrorKind::Refused,
+        message: error.to_string(),
+    };
+    let model = connect(&impatient, environment).map_err(refused)?;
     match config.provider_in(environment) {
         Provider::None => return Ok("no model is connected; answers quote the documents".into()),
         Provider::Synthetic => return Ok("synthetic, for load tests".into()),

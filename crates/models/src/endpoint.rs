@@ -11,7 +11,7 @@ use tokio::sync::OnceCell;
 use url::Url;
 
 use crate::{
-    config::{Environment, Provider, refusal},
+    config::{Config, Environment, Provider, refusal},
     failure::{Cause, Failure},
 };
 
@@ -19,16 +19,6 @@ const FIRST_PAUSE: Duration = Duration::from_millis(300);
 /// A person is waiting, so when the provider asks for longer they are told instead.
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 const LONGEST_QUOTE: usize = 400;
-
-/// The keys that the `[model]` and `[embeddings]` sections share.
-pub(crate) struct Settings<'a> {
-    pub section: &'static str,
-    pub provider: Provider,
-    pub base_url: Option<&'a str>,
-    pub api_key_env: Option<&'a str>,
-    pub retries: Option<u32>,
-    pub idle_timeout: Option<Period>,
-}
 
 pub(crate) struct Endpoint {
     section: &'static str,
@@ -46,17 +36,23 @@ struct Key {
 }
 
 impl Endpoint {
-    pub(crate) fn new(settings: &Settings, environment: Environment) -> Result<Self, ConfigError> {
-        let refuse = |key| move |problem: String| refusal(settings.section, key, problem);
-        let base = base_url(settings).map_err(refuse("base_url"))?;
-        let key = key(settings, environment).map_err(refuse("api_key_env"))?;
+    /// `config` has the keys that are written in the table `section`.
+    pub(crate) fn new(
+        section: &'static str,
+        provider: Provider,
+        config: &Config,
+        environment: Environment,
+    ) -> Result<Self, ConfigError> {
+        let refuse = |key| move |problem: String| refusal(section, key, problem);
+        let base = base_url(provider, config).map_err(refuse("base_url"))?;
+        let key = key(provider, config, environment).map_err(refuse("api_key_env"))?;
         Ok(Self {
-            section: settings.section,
+            section,
             base,
-            headers: headers(settings.provider, key.as_ref()).map_err(refuse("api_key_env"))?,
+            headers: headers(provider, key.as_ref()).map_err(refuse("api_key_env"))?,
             key,
-            retries: settings.retries.unwrap_or(3),
-            idle_timeout: settings.idle_timeout.unwrap_or(Period::seconds(120)),
+            retries: config.retries.unwrap_or(3),
+            idle_timeout: config.idle_timeout.unwrap_or(Period::seconds(120)),
             client: OnceCell::new(),
         })
     }
@@ -161,13 +157,11 @@ impl Endpoint {
     }
 }
 
-fn base_url(settings: &Settings) -> Result<Url, String> {
+fn base_url(provider: Provider, config: &Config) -> Result<Url, String> {
     const SAMPLE: &str = "such as http://127.0.0.1:8081/v1";
-    let provider = settings.provider;
-    let text = settings.base_url.or(provider.usual_url());
+    let text = config.base_url.as_deref().or(provider.usual_url());
     let text = text.ok_or_else(|| format!("{provider} needs the server's address, {SAMPLE}"))?;
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let mut url = url.ok_or_else(|| format!("must be an http or https URL, {SAMPLE}"))?;
+    let mut url = outbound::url(text).map_err(|problem| format!("{problem}, {SAMPLE}"))?;
     if !url.username().is_empty() || url.password().is_some() {
         return Err("must hold no credentials; name the key's variable in api_key_env".into());
     }
@@ -183,25 +177,16 @@ fn base_url(settings: &Settings) -> Result<Url, String> {
     Ok(url)
 }
 
-fn key(settings: &Settings, environment: Environment) -> Result<Option<Key>, String> {
-    let provider = settings.provider;
-    let required = provider.key_variables().first().filter(|_| settings.base_url.is_none());
-    let variable = settings.api_key_env.or_else(|| provider.usual_key(environment));
+fn key(
+    provider: Provider,
+    config: &Config,
+    environment: Environment,
+) -> Result<Option<Key>, String> {
+    let required = provider.key_variables().first().filter(|_| config.base_url.is_none());
+    let variable = config.api_key_env.as_deref().or_else(|| provider.usual_key(environment));
     let Some(variable) = variable.or(required.copied()) else { return Ok(None) };
-    match environment(variable).as_deref().map(str::trim) {
-        Some(value) if !value.is_empty() => {
-            Ok(Some(Key { variable: variable.to_owned(), value: value.to_owned() }))
-        }
-        _ if looks_like_a_key(variable) => {
-            Err("must be the name of an environment variable, not the key itself".into())
-        }
-        _ => Err(format!("the environment variable {variable} is not set; put the API key in it")),
-    }
-}
-
-fn looks_like_a_key(name: &str) -> bool {
-    let is_legal = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    !is_legal || (name.len() > 24 && name.contains(char::is_lowercase))
+    let value = outbound::secret(variable, environment(variable))?;
+    Ok(Some(Key { variable: variable.into(), value: value.trim().into() }))
 }
 
 fn headers(provider: Provider, key: Option<&Key>) -> Result<HeaderMap, String> {
@@ -216,9 +201,8 @@ fn headers(provider: Provider, key: Option<&Key>) -> Result<HeaderMap, String> {
             Provider::Gemini => ("x-goog-api-key", value.clone()),
             _ => ("authorization", format!("Bearer {value}")),
         };
-        let mut header = HeaderValue::try_from(text)
-            .map_err(|_| format!("the key in {variable} holds a control character"))?;
-        header.set_sensitive(true);
+        let header = outbound::sensitive(&text)
+            .ok_or_else(|| format!("the key in {variable} holds a control character"))?;
         headers.insert(name, header);
     }
     Ok(headers)

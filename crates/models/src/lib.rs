@@ -1,5 +1,6 @@
 //! Model providers behind the kernel's port, and the embedders that search may use.
 
+mod built_in;
 mod concession;
 mod config;
 mod connect;
@@ -15,7 +16,7 @@ mod synthetic;
 mod turns;
 mod wire;
 
-pub use config::{Api, Config, Environment, Provider};
-pub use connect::{check, check_in, connect, connect_in};
-pub use embeddings::{EmbedderConfig, EmbeddingProvider, embedder, embedder_in};
+pub use config::{Api, Config, ENVIRONMENT, Environment, Provider};
+pub use connect::{check, connect};
+pub use embeddings::{EmbedderConfig, EmbeddingProvider, embedder};
 pub use model_free::NO_MODEL_NOTICE;

@@ -1,9 +1,9 @@
 //! What answers when no model is connected: it searches the documents and quotes what it finds.
 
-use kernel::ports::{Citation, Item, Model, ModelIdentity, ModelRequest, ModelStream, ToolResult};
+use kernel::ports::{Citation, Item, ModelRequest, ModelStream, ToolResult};
 use serde_json::json;
 
-use crate::synthetic::{call, say};
+use crate::built_in::{call, say};
 
 /// Says that no model is connected, and how to connect one.
 pub const NO_MODEL_NOTICE: &str = "No model is connected. To connect one, set OPENAI_API_KEY, \
@@ -15,39 +15,22 @@ const MOST_PASSAGES: usize = 3;
 /// After this many bytes of quotation, further passages are only named.
 const QUOTED_BYTES: usize = 1200;
 
-pub(crate) struct ModelFree(ModelIdentity);
-
-impl ModelFree {
-    pub(crate) fn new() -> Self {
-        Self(ModelIdentity { provider: "none".into(), name: "none".into() })
-    }
-}
-
-impl Model for ModelFree {
-    fn identity(&self) -> &ModelIdentity {
-        &self.0
-    }
-
-    fn stream(&self, request: ModelRequest) -> ModelStream {
-        let can_search =
-            request.allow_calls && request.tools.iter().any(|tool| tool.name == SEARCH);
-        let mut answer = match request.items().next_back() {
-            Some(Item::User(question)) if can_search => {
-                return call(SEARCH, json!({ "query": question }).to_string());
-            }
-            Some(Item::Results(results)) => {
-                results.iter().map(report).collect::<Vec<_>>().join("\n\n")
-            }
-            _ => "There are no documents to search. /help lists what works without a model.".into(),
-        };
-        let has_said_so = request.history.iter().any(
-            |item| matches!(item, Item::Assistant(output) if output.text.ends_with(NO_MODEL_NOTICE)),
-        );
-        if !has_said_so {
-            answer.extend(["\n\n", NO_MODEL_NOTICE]);
+pub(crate) fn answer(request: ModelRequest) -> ModelStream {
+    let can_search = request.allow_calls && request.tools.iter().any(|tool| tool.name == SEARCH);
+    let mut answer = match request.items().next_back() {
+        Some(Item::User(question)) if can_search => {
+            return call(SEARCH, json!({ "query": question }).to_string());
         }
-        say(answer)
+        Some(Item::Results(results)) => results.iter().map(report).collect::<Vec<_>>().join("\n\n"),
+        _ => "There are no documents to search. /help lists what works without a model.".into(),
+    };
+    let has_said_so = request.history.iter().any(
+        |item| matches!(item, Item::Assistant(output) if output.text.ends_with(NO_MODEL_NOTICE)),
+    );
+    if !has_said_so {
+        answer.extend(["\n\n", NO_MODEL_NOTICE]);
     }
+    say(answer)
 }
 
 fn report(result: &ToolResult) -> String {

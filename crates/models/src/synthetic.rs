@@ -3,40 +3,26 @@
 use std::{future::ready, time::Duration};
 
 use futures::{StreamExt, stream};
-use kernel::ports::{
-    Completion, Item, Model, ModelEvent, ModelIdentity, ModelRequest, ModelStream, ToolCall, Usage,
-};
+use kernel::ports::{Completion, Item, ModelEvent, ModelRequest, ModelStream, Usage};
 use tokio::time::Instant;
+
+use crate::built_in::{call, say};
 
 const MOST_CHUNKS: u32 = 10_000_000;
 const USAGE: &str = "This is the synthetic model. Send N for N chunks (up to ten million), N@R for \
                      R a second, or `call TOOL {arguments}` for a tool call.";
 
-pub(crate) struct Synthetic(ModelIdentity);
-
-impl Synthetic {
-    pub(crate) fn new() -> Self {
-        Self(ModelIdentity { provider: "synthetic".into(), name: "synthetic".into() })
+pub(crate) fn answer(request: ModelRequest) -> ModelStream {
+    let Some(Item::User(text)) = request.items().next_back() else { return count(1, None) };
+    if let Some((chunks, gap)) = parse(text.trim()) {
+        return count(chunks, gap);
     }
-}
-
-impl Model for Synthetic {
-    fn identity(&self) -> &ModelIdentity {
-        &self.0
-    }
-
-    fn stream(&self, request: ModelRequest) -> ModelStream {
-        let Some(Item::User(text)) = request.items().next_back() else { return count(1, None) };
-        if let Some((chunks, gap)) = parse(text.trim()) {
-            return count(chunks, gap);
+    match text.trim().strip_prefix("call ").filter(|_| request.allow_calls) {
+        Some(rest) => {
+            let (name, arguments) = rest.split_once(' ').unwrap_or((rest, ""));
+            call(name, arguments.to_owned())
         }
-        match text.trim().strip_prefix("call ").filter(|_| request.allow_calls) {
-            Some(rest) => {
-                let (name, arguments) = rest.split_once(' ').unwrap_or((rest, ""));
-                call(name, arguments.to_owned())
-            }
-            None => say(USAGE.to_owned()),
-        }
+        None => say(USAGE.to_owned()),
     }
 }
 
@@ -71,18 +57,4 @@ fn count(chunks: u32, gap: Option<Duration>) -> ModelStream {
 fn chunk(i: u32) -> ModelEvent {
     let digit = |shift: u32| char::from(b"0123456789abcdef"[(i >> shift) as usize & 15]);
     ModelEvent::Text([12, 8, 4, 0].into_iter().map(digit).collect())
-}
-
-/// A whole round that is one piece of text.
-pub(crate) fn say(text: String) -> ModelStream {
-    stream::iter([ModelEvent::Text(text), ModelEvent::Finished(Completion::default())].map(Ok))
-        .boxed()
-}
-
-/// A whole round that is one call.
-pub(crate) fn call(name: &str, arguments: String) -> ModelStream {
-    let id = format!("call_{:016x}", fastrand::u64(..));
-    let calls = vec![ToolCall { id, name: name.to_owned(), arguments }];
-    let finished = ModelEvent::Finished(Completion { calls, ..Completion::default() });
-    stream::once(ready(Ok(finished))).boxed()
 }

@@ -24,10 +24,6 @@ macro_rules! calls {
         }
 
         impl Call {
-            pub fn method(&self) -> &'static str {
-                match self { $(Self::$method(_) => stringify!($method)),* }
-            }
-
             fn read(method: &str, params: &[u8]) -> Result<Self, Error> {
                 match method {
                     $(stringify!($method) => read_params(params).map(Self::$method),)*

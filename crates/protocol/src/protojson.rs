@@ -90,7 +90,6 @@ impl<'de, T: Field> Deserialize<'de> for Lenient<T> {
 
 impl Field for Json {}
 impl Field for Timestamp {}
-impl Field for Value {}
 
 impl Field for Text {
     fn is_unset(&self) -> bool {

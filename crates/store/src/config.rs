@@ -43,9 +43,8 @@ impl Config {
         let url = match (&self.url, &self.url_env) {
             (Some(_), Some(_)) => return Err("store: give url or url_env, not both".into()),
             (Some(url), None) => url.clone(),
-            (None, Some(name)) => {
-                std::env::var(name).map_err(|_| format!("store.url_env: {name} is not set"))?
-            }
+            (None, Some(name)) => outbound::secret(name, std::env::var(name).ok())
+                .map_err(|fault| format!("store.url_env: {fault}"))?,
             (None, None) => "sqlite:harness.db".into(),
         };
         let key = if self.url_env.is_some() { "store.url_env" } else { "store.url" };

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use kernel::ConfigError;
+use reqwest::header::{HeaderMap, HeaderName};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use url::Url;
@@ -21,8 +22,7 @@ pub struct Config {
     /// machine may read it.
     pub metrics_token_env: Option<String>,
     /// An OTLP/HTTP receiver for spans, such as `http://localhost:4318`. Absent, none are made.
-    #[schemars(with = "Option<String>")]
-    pub otlp_endpoint: Option<Url>,
+    pub otlp_endpoint: Option<String>,
     /// Headers for the receiver, each with the environment variable that holds its value.
     pub otlp_headers_env: BTreeMap<String, String>,
 }
@@ -62,43 +62,41 @@ impl Default for Config {
 }
 
 impl Config {
-    /// Finds a missing secret or a wrong endpoint. The error names the key.
-    pub fn check(&self) -> Result<(), String> {
+    /// Finds a missing secret or a wrong endpoint.
+    pub fn check(&self) -> Result<(), ConfigError> {
         self.metrics_token().and(self.receiver()).map(drop)
     }
 
     /// The token that `/metrics` asks for.
-    pub fn metrics_token(&self) -> Result<Option<String>, String> {
+    pub fn metrics_token(&self) -> Result<Option<String>, ConfigError> {
         self.metrics_token_env.as_ref().map(|name| secret("metrics_token_env", name)).transpose()
     }
 
     /// Where spans are posted, and with which headers.
-    pub(crate) fn receiver(&self) -> Result<Option<(Url, HeaderMap)>, String> {
-        let Some(mut url) = self.otlp_endpoint.clone() else { return Ok(None) };
-        if !matches!(url.scheme(), "http" | "https") {
-            return Err("telemetry.otlp_endpoint: it must start with http:// or https://".into());
-        }
+    pub(crate) fn receiver(&self) -> Result<Option<(Url, HeaderMap)>, ConfigError> {
+        let Some(url) = &self.otlp_endpoint else { return Ok(None) };
+        let mut url = outbound::url(url).map_err(|it| refusal("otlp_endpoint", it))?;
         let base = url.path().trim_end_matches('/').trim_end_matches("/v1/traces");
         url.set_path(&format!("{base}/v1/traces"));
 
         let mut headers = HeaderMap::new();
         for (header, variable) in &self.otlp_headers_env {
             let key = format!("otlp_headers_env.{header}");
-            let value = HeaderValue::try_from(secret(&key, variable)?);
-            let (Ok(name), Ok(mut value)) = (HeaderName::try_from(header), value) else {
-                return Err(format!("telemetry.{key}: the name or the value cannot be a header's"));
+            let value = outbound::sensitive(&secret(&key, variable)?);
+            let (Ok(name), Some(value)) = (HeaderName::try_from(header), value) else {
+                return Err(refusal(&key, "the name or the value cannot be a header's"));
             };
-            value.set_sensitive(true);
             headers.insert(name, value);
         }
         Ok(Some((url, headers)))
     }
 }
 
-/// The error leaves out the variable's name, in case somebody wrote the secret in its place.
-fn secret(key: &str, variable: &str) -> Result<String, String> {
-    let value = std::env::var(variable).ok().map(|value| value.trim().to_owned());
-    value.filter(|value| !value.is_empty()).ok_or_else(|| {
-        format!("telemetry.{key}: the environment variable that it names is not set")
-    })
+fn secret(key: &str, variable: &str) -> Result<String, ConfigError> {
+    let value = outbound::secret(variable, std::env::var(variable).ok());
+    Ok(value.map_err(|problem| refusal(key, problem))?.trim().into())
+}
+
+pub(crate) fn refusal(key: &str, problem: impl std::fmt::Display) -> ConfigError {
+    ConfigError::new(format!("telemetry.{key}"), problem)
 }

@@ -30,9 +30,8 @@ pub(crate) struct Exporter {
 }
 
 impl Exporter {
-    pub(crate) fn start(url: Url, headers: HeaderMap, agent: &str) -> Result<Self, String> {
-        let http = outbound::client_for(&url).default_headers(headers).timeout(TIMEOUT).build();
-        let http = http.map_err(|error| format!("telemetry.otlp_endpoint: {error}"))?;
+    pub(crate) fn start(url: Url, headers: HeaderMap, agent: &str) -> reqwest::Result<Self> {
+        let http = outbound::client_for(&url).default_headers(headers).timeout(TIMEOUT).build()?;
         let (queue, spans) = mpsc::channel(QUEUE);
         let (dropped, hurry, posting) = Default::default();
         let exporter = Self { queue, dropped, hurry, posting };

@@ -12,7 +12,10 @@ mod spans;
 
 use std::sync::Arc;
 
-use kernel::ports::{Committed, ModelIdentity, Observer};
+use kernel::{
+    ConfigError,
+    ports::{Committed, ModelIdentity, Observer},
+};
 use prometheus_client::registry::Registry;
 
 pub use self::config::{Config, LogFormat, LogLevel};
@@ -26,11 +29,15 @@ pub struct Telemetry {
 }
 
 impl Telemetry {
-    /// For the agent with this name and model. The error names the key.
-    pub fn start(config: &Config, agent: &str, model: &ModelIdentity) -> Result<Arc<Self>, String> {
+    /// For the agent with this name and model.
+    pub fn start(
+        config: &Config,
+        agent: &str,
+        model: &ModelIdentity,
+    ) -> Result<Arc<Self>, ConfigError> {
         let exporter =
             config.receiver()?.map(|(url, headers)| Exporter::start(url, headers, agent));
-        let exporter = exporter.transpose()?;
+        let exporter = exporter.transpose().map_err(|it| config::refusal("otlp_endpoint", it))?;
         Ok(Arc::new(Self {
             reader: Reader::default(),
             metrics: config.metrics.then(|| Metrics::new(exporter.as_ref().map(Exporter::dropped))),

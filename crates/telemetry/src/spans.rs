@@ -55,11 +55,7 @@ impl Spans {
                 parent: None,
                 took,
                 error: failure.map(|code| code.name()),
-                attributes: vec![
-                    text("gen_ai.provider.name", &self.provider),
-                    text("gen_ai.request.model", model),
-                    count("tiny_harness.turn", number.into()),
-                ],
+                attributes: self.of_model(model, [count("tiny_harness.turn", number.into())]),
             },
             _ => return None,
         };
@@ -67,29 +63,24 @@ impl Spans {
     }
 
     fn step<'a>(&self, task: TaskId, model: &'a str, step: &Step<'a>) -> Operation<'a> {
-        let of_the_model = || {
-            vec![text("gen_ai.provider.name", &self.provider), text("gen_ai.request.model", model)]
-        };
         let (name, target, kind, attributes) = match step.work {
             Work::Round { first_token_ms, usage } => {
-                let mut attributes = of_the_model();
-                attributes.extend(usage.into_iter().flat_map(|usage| {
+                let tokens = usage.into_iter().flat_map(|usage| {
                     [
                         count("gen_ai.usage.input_tokens", usage.input),
                         count("gen_ai.usage.output_tokens", usage.output),
                         count("gen_ai.usage.cache_read.input_tokens", usage.cached),
                     ]
-                }));
-                attributes.extend(first_token_ms.map(|ms| {
+                });
+                let wait = first_token_ms.map(|ms| {
                     let seconds = Duration::from_millis(ms).as_secs_f64();
                     attribute("gen_ai.response.time_to_first_chunk", "doubleValue", seconds)
-                }));
-                ("chat", model, CLIENT, attributes)
+                });
+                ("chat", model, CLIENT, self.of_model(model, tokens.chain(wait)))
             }
             Work::Compaction => {
-                let mut attributes = of_the_model();
-                attributes.push(attribute("tiny_harness.compaction", "boolValue", true));
-                ("chat", model, CLIENT, attributes)
+                let mark = attribute("tiny_harness.compaction", "boolValue", true);
+                ("chat", model, CLIENT, self.of_model(model, [mark]))
             }
             Work::Call { id, tool, .. } => {
                 let attributes =
@@ -107,6 +98,11 @@ impl Spans {
             error: step.has_failed.then(|| "_OTHER".into()),
             attributes,
         }
+    }
+
+    fn of_model(&self, model: &str, more: impl IntoIterator<Item = Value>) -> Vec<Value> {
+        let provider = text("gen_ai.provider.name", &self.provider);
+        [provider, text("gen_ai.request.model", model)].into_iter().chain(more).collect()
     }
 
     fn encode(&self, commit: &Committed, operation: Operation) -> Value {

@@ -101,12 +101,8 @@ impl Builder {
         let (settings, options) = (self.config.settings()?, self.config.server_options()?);
         let location = self.config.store_location()?;
         let file = location.file().filter(|_| self.store.is_none());
-        Ok(Claim {
-            settings,
-            options,
-            lock: file.map(ServerLock::acquire).transpose()?,
-            parts: self,
-        })
+        let lock = file.map(ServerLock::acquire).transpose()?;
+        Ok(Claim { parts: self, settings, options, lock })
     }
 }
 
@@ -124,14 +120,13 @@ impl Claim {
         let config = &parts.config;
         let model = match parts.model {
             Some(model) => model,
-            None => models::connect(&config.model).map_err(Error::config)?,
+            None => models::connect(&config.model, models::ENVIRONMENT)?,
         };
         if model.identity().provider == "none" {
             options.profile.notice = Some(models::NO_MODEL_NOTICE.into());
         }
-        let telemetry = Telemetry::start(&config.telemetry, &settings.name, model.identity());
-        let telemetry = telemetry.map_err(Error::Config)?;
-        let token = config.telemetry.metrics_token().map_err(Error::Config)?;
+        let telemetry = Telemetry::start(&config.telemetry, &settings.name, model.identity())?;
+        let token = config.telemetry.metrics_token()?;
         options.metrics = telemetry.registry().map(|registry| server::Metrics { registry, token });
         let skills = match parts.skills {
             None => config.skills()?.map(|skills| Arc::new(skills) as _),
@@ -153,22 +148,15 @@ impl Claim {
         let mcp = config.start_mcp()?;
         sources.extend(parts.tools.into_iter().chain(mcp.clone().map(|servers| servers as _)));
 
-        let retention =
-            config.store.retention.map(|period| tokio::spawn(retain(store.clone(), period)));
+        let retention = config.store.retention.map(|period| retain(store.clone(), period));
+        let _retention = retention.map(tokio::spawn).map(AbortOnDropHandle::new);
         let (tools, mut observers) = (Toolset::of(sources), parts.observers);
         observers.push(telemetry.clone());
         let observer = Some(Arc::new(observers) as _);
         let ports = Ports { tools, knowledge, skills, agents, observer, ..Ports::on(store, model) };
         let harness = Harness::start(settings, ports);
         let router = server::router(harness.clone(), options);
-        Ok(Agent {
-            harness,
-            router,
-            mcp,
-            telemetry,
-            lock,
-            _retention: retention.map(AbortOnDropHandle::new),
-        })
+        Ok(Agent { harness, router, mcp, telemetry, lock, _retention })
     }
 }
 

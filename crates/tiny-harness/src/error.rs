@@ -12,6 +12,12 @@ pub enum Error {
     Store(#[from] store::OpenError),
 }
 
+impl From<kernel::ConfigError> for Error {
+    fn from(cause: kernel::ConfigError) -> Self {
+        Self::config(cause)
+    }
+}
+
 impl Error {
     pub(crate) fn config(cause: impl ToString) -> Self {
         Self::Config(cause.to_string())

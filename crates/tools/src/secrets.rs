@@ -1,4 +1,4 @@
-//! Keeps the secrets that a server was given out of whatever it sends back.
+//! Reads the secrets that a server is given, and keeps them out of whatever it sends back.
 
 use serde_json::Value;
 
@@ -10,7 +10,13 @@ const SHORTEST: usize = 8;
 pub(crate) struct Secrets(Vec<String>);
 
 impl Secrets {
+    /// The value of an environment variable, which is masked from now on.
+    pub(crate) fn read(&mut self, variable: &str) -> Result<String, String> {
+        outbound::secret(variable, std::env::var(variable).ok()).inspect(|value| self.add(value))
+    }
+
     pub(crate) fn add(&mut self, secret: &str) {
+        let secret = secret.trim();
         if secret.len() >= SHORTEST {
             self.0.push(secret.to_owned());
             // Tools often print JSON, where a secret with a quote or a newline looks different.

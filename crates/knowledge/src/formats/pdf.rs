@@ -65,7 +65,7 @@ pub(super) fn read(path: &Path) -> Result<Content, String> {
         let start = content.text.len();
         content.text.extend([text.replace('\0', "").trim(), "\n\n"]);
         let bytes = start..content.text.len();
-        passages::cut(&mut content, bytes, &[format!("page {number}")], Syntax::Plain);
+        passages::cut(&mut content, bytes, &format!("page {number}"), Syntax::Plain);
     }
     content.flaw = failed.first().map(|first| {
         format!(

@@ -62,7 +62,7 @@ async fn a_link_leads_nowhere_unless_it_is_the_collection_itself() {
     symlink(folder.path("outside/b.md"), folder.path("docs/b.md")).unwrap();
     let library = folder.indexed().await;
     assert_eq!(find(&library, "kettle").await, [""; 0]);
-    assert!(warnings(&library)[0].starts_with("docs/b.md: links are not followed"));
+    assert!(library.progress().warnings[0].starts_with("docs/b.md: links are not followed"));
 
     symlink(folder.path("outside"), folder.path("current")).unwrap();
     let library = folder.open(json!({ "paths": ["current"] }), None).unwrap();

@@ -10,7 +10,7 @@ async fn text_of(name: &str, bytes: impl AsRef<[u8]>) -> String {
     let folder = Folder::with(&[]);
     folder.write(&format!("docs/{name}"), bytes);
     let library = folder.indexed().await;
-    assert_eq!(warnings(&library), [""; 0]);
+    assert_eq!(library.progress().warnings, [""; 0]);
     library.read(&format!("docs/{name}"), &[]).await.unwrap().text
 }
 
@@ -157,7 +157,7 @@ async fn what_cannot_be_read_is_named_and_the_rest_go_on() {
         "docs/scan.pdf: it holds no text",
         "docs/torn.pdf: 1 of its 2 pages could not be read",
     ];
-    let warnings = warnings(&library);
+    let warnings = library.progress().warnings;
     assert_eq!(warnings.len(), expected.len(), "{warnings:#?}");
     assert!(
         warnings.iter().zip(expected).all(|(w, opening)| w.starts_with(opening)),

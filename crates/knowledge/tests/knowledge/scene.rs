@@ -11,8 +11,11 @@ use std::{
 };
 
 use async_trait::async_trait;
-use kernel::ports::{Embedder, Knowledge, KnowledgeError};
-use knowledge::{Library, OpenError};
+use kernel::{
+    ConfigError,
+    ports::{Embedder, Knowledge, KnowledgeError},
+};
+use knowledge::Library;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -41,7 +44,7 @@ impl Folder {
         &self,
         config: Value,
         embedder: Option<Arc<dyn Embedder>>,
-    ) -> Result<Arc<Library>, OpenError> {
+    ) -> Result<Arc<Library>, ConfigError> {
         let config = serde_json::from_value(config).unwrap();
         Library::open(&config, self.0.path(), &self.path("index.db"), embedder)
     }
@@ -61,10 +64,6 @@ impl Folder {
 pub(crate) async fn find(library: &Library, query: &str) -> Vec<String> {
     let passages = library.search(query, 5, &[]).await.unwrap();
     passages.into_iter().map(|passage| passage.source).collect()
-}
-
-pub(crate) fn warnings(library: &Library) -> Vec<String> {
-    library.progress().warnings.iter().map(ToString::to_string).collect()
 }
 
 pub(crate) async fn until(what: &str, mut holds: impl AsyncFnMut() -> bool) {

@@ -14,8 +14,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
-    config::{Environment, Provider, process_environment, refusal},
-    endpoint::{Endpoint, Settings},
+    config::{Config, Environment, Provider, refusal},
+    endpoint::Endpoint,
 };
 
 const SECTION: &str = "embeddings";
@@ -54,12 +54,7 @@ impl EmbedderConfig {
 }
 
 /// The configured embedder. Nothing is sent or loaded until its first use.
-pub fn embedder(config: &EmbedderConfig) -> Result<Arc<dyn Embedder>, ConfigError> {
-    embedder_in(config, &process_environment)
-}
-
-/// [`embedder`], with keys from somewhere other than the process's environment.
-pub fn embedder_in(
+pub fn embedder(
     config: &EmbedderConfig,
     environment: Environment,
 ) -> Result<Arc<dyn Embedder>, ConfigError> {
@@ -77,15 +72,10 @@ pub fn embedder_in(
         config.name.as_deref().or(usual_name).ok_or_else(|| {
             refusal(SECTION, "name", format!("{provider} needs the name of a model"))
         })?;
-    let settings = Settings {
-        section: SECTION,
-        provider,
-        base_url: config.base_url.as_deref(),
-        api_key_env: config.api_key_env.as_deref(),
-        retries: None,
-        idle_timeout: None,
-    };
-    Ok(Arc::new(remote::Remote::new(provider, name, Endpoint::new(&settings, environment)?)))
+    let EmbedderConfig { base_url, api_key_env, .. } = config.clone();
+    let shared = Config { base_url, api_key_env, ..Config::default() };
+    let endpoint = Endpoint::new(SECTION, provider, &shared, environment)?;
+    Ok(Arc::new(remote::Remote::new(provider, name, endpoint)))
 }
 
 #[cfg(feature = "local-embeddings")]

@@ -102,16 +102,10 @@ impl Embedder for Remote {
         let mut vectors = Vec::with_capacity(texts.len());
         for batch in texts.chunks(BATCH) {
             for retried in 0.. {
-                match self.attempt(batch).await {
-                    Ok(more) => {
-                        vectors.extend(more);
-                        break;
-                    }
-                    Err(failure) => {
-                        let waited = self.endpoint.back_off(failure, retried).await;
-                        waited.map_err(|error| KnowledgeError(error.message))?;
-                    }
-                }
+                let attempt = self.attempt(batch).await.map(|more| vectors.extend(more));
+                let Err(failure) = attempt else { break };
+                let waited = self.endpoint.back_off(failure, retried).await;
+                waited.map_err(|error| KnowledgeError(error.message))?;
             }
         }
         Ok(vectors)

@@ -43,7 +43,9 @@ pub(crate) trait Wire: Send + Sync {
     }
 
     /// Whether a history that holds calls may be refused when no tool is defined.
-    fn history_needs_tools(&self) -> bool;
+    fn history_needs_tools(&self) -> bool {
+        false
+    }
 
     /// The value of the request's `tools` field.
     fn tools(&self, tools: &[ToolSpec]) -> Vec<Value>;

@@ -31,10 +31,6 @@ impl Wire for Ollama {
         Framing::Lines
     }
 
-    fn history_needs_tools(&self) -> bool {
-        false
-    }
-
     fn tools(&self, tools: &[ToolSpec]) -> Vec<Value> {
         tools.iter().map(function).collect()
     }

@@ -6,7 +6,7 @@ use kernel::ports::{ToolSpec, Usage};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Decoder, Prompt, Wire, chat::CachedTokens, declaration};
+use super::{Decoder, Prompt, Wire, chat::CachedTokens, declaration, extra_of};
 use crate::{
     failure::{Cause, Failure},
     reply::{Extra, Progress, Reply, Slot},
@@ -22,10 +22,6 @@ impl Wire for Responses {
 
     fn route(&self, _: &str) -> String {
         "responses".into()
-    }
-
-    fn history_needs_tools(&self) -> bool {
-        false
     }
 
     fn tools(&self, tools: &[ToolSpec]) -> Vec<Value> {
@@ -243,10 +239,7 @@ impl Decoder for Events {
 impl Events {
     /// A reasoning item is refused unless the items that followed it return under their own ids.
     fn tie(&self, id: Option<String>) -> Extra {
-        id.filter(|_| self.has_reasoned)
-            .map(|id| ("id".to_owned(), id.into()))
-            .into_iter()
-            .collect()
+        id.filter(|_| self.has_reasoned).map(|id| extra_of("id", id)).unwrap_or_default()
     }
 
     fn call(&self, item_id: &Option<String>) -> usize {

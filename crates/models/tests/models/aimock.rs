@@ -111,10 +111,10 @@ async fn check_tells_a_right_key_from_a_wrong_one() {
     let aimock = Aimock::start([json!({ "match": {}, "response": { "content": "OK" } })]).await;
     for wire in WIRES {
         let config = wire_config(wire, &aimock.origin);
-        let report = models::check_in(&config, &environment).await.expect(wire);
+        let report = models::check(&config, &environment).await.expect(wire);
         assert!(report.starts_with("model-1 answers"), "{report}");
 
-        let error = models::check_in(&config, &|_| Some("wrong-key".into())).await.unwrap_err();
+        let error = models::check(&config, &|_| Some("wrong-key".into())).await.unwrap_err();
         assert_eq!(error.kind, ModelErrorKind::Unauthorized, "{wire}");
         assert!(error.message.ends_with("Check TEST_KEY."), "{error}");
     }

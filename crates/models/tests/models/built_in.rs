@@ -10,7 +10,7 @@ use tokio::time::Instant;
 use crate::scene::*;
 
 fn model(provider: &str) -> Arc<dyn Model> {
-    models::connect(&config(json!({ "provider": provider }))).unwrap()
+    models::connect(&config(json!({ "provider": provider })), &environment).unwrap()
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::scene::*;
 
 fn connect(settings: Value, variables: &[&str]) -> Result<String, String> {
     let environment = |name: &str| variables.contains(&name).then(|| KEY.to_owned());
-    let model = models::connect_in(&config(settings), &environment).map_err(|e| e.to_string())?;
+    let model = models::connect(&config(settings), &environment).map_err(|e| e.to_string())?;
     Ok(model.identity().provider.clone())
 }
 
@@ -15,7 +15,7 @@ fn without_a_section_the_first_usual_key_decides() {
     assert_eq!(connect(json!({}), &[]).unwrap(), "none");
     assert_eq!(connect(json!({}), &["GOOGLE_API_KEY"]).unwrap(), "gemini");
     assert_eq!(connect(json!({}), &["GEMINI_API_KEY", "ANTHROPIC_API_KEY"]).unwrap(), "anthropic");
-    let blank = models::connect_in(&config(json!({})), &|_| Some(" ".into())).unwrap();
+    let blank = models::connect(&config(json!({})), &|_| Some(" ".into())).unwrap();
     assert_eq!(blank.identity().provider, "none");
 }
 
@@ -50,7 +50,7 @@ async fn a_compatible_server_is_not_sent_openais_key() {
     let provider = Provider::answering([says("Hello.")]).await;
     let settings =
         config(json!({ "name": "m", "base_url": format!("{}/v1/?v=1", provider.origin) }));
-    let model = models::connect_in(&settings, &|_| Some(KEY.into())).unwrap();
+    let model = models::connect(&settings, &|_| Some(KEY.into())).unwrap();
     run(&*model, ask("Hello")).await.unwrap();
     let received = provider.received.lock();
     assert_eq!(received[0].uri, "/v1/chat/completions?v=1");

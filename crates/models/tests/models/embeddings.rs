@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::{aimock::Aimock, scene::*};
 
 fn embedder(settings: Value) -> Result<Arc<dyn Embedder>, kernel::ConfigError> {
-    models::embedder_in(&serde_json::from_value(settings).unwrap(), &environment)
+    models::embedder(&serde_json::from_value(settings).unwrap(), &environment)
 }
 
 fn remote(provider: &str, origin: &str) -> Arc<dyn Embedder> {

@@ -45,7 +45,7 @@ async fn a_retry_waits_as_long_as_it_is_told() {
     let provider = Provider::answering([limited, says("Hello.")]).await;
     let mut settings = wire_config("chat", &provider.origin);
     settings.idle_timeout = Some(kernel::Period::seconds(1 << 20));
-    let model = models::connect_in(&settings, &environment).unwrap();
+    let model = models::connect(&settings, &environment).unwrap();
 
     // A blocking task keeps the paused clock from running ahead by itself.
     tokio::time::pause();
@@ -94,11 +94,11 @@ async fn a_silent_or_absent_server_is_given_up() {
     let silent = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let mut settings = wire_config("chat", &format!("http://{}", silent.local_addr().unwrap()));
     settings.idle_timeout = Some(kernel::Period(Duration::from_millis(50)));
-    let error = models::check_in(&settings, &environment).await.unwrap_err();
+    let error = models::check(&settings, &environment).await.unwrap_err();
     assert!(error.kind == Unavailable && error.message.contains("timed out"), "{error}");
 
     drop(silent);
-    let error = models::check_in(&settings, &environment).await.unwrap_err();
+    let error = models::check(&settings, &environment).await.unwrap_err();
     assert!(error.kind == Unavailable && error.message.contains("model.base_url"), "{error}");
 }
 

@@ -10,7 +10,7 @@ use crate::scene::*;
 async fn a_real_model_calls_a_tool_and_reads_its_result() {
     let section = serde_json::from_str(&std::env::var("LIVE_MODEL").unwrap()).unwrap();
     let settings = config(section);
-    let model = models::connect(&settings).unwrap();
+    let model = models::connect(&settings, models::ENVIRONMENT).unwrap();
     let tool = ToolSpec {
         name: "get_weather".into(),
         description: "Get the current weather for a city".into(),
@@ -42,7 +42,8 @@ async fn a_real_model_calls_a_tool_and_reads_its_result() {
 #[ignore = "needs MINILM: the folder of sentence-transformers/all-MiniLM-L6-v2"]
 async fn a_local_model_agrees_with_another_runtime() {
     let section = json!({ "provider": "local", "path": std::env::var("MINILM").unwrap() });
-    let embedder = models::embedder(&serde_json::from_value(section).unwrap()).unwrap();
+    let embedder =
+        models::embedder(&serde_json::from_value(section).unwrap(), &environment).unwrap();
     let texts = ["A refund takes a week.".into(), "Où est la lampe ?".into()];
     let expected = [[-0.2468, -0.0266, 0.5549, 0.0387], [-0.1935, 0.0057, 0.2493, -0.3632]];
     let vectors = embedder.embed(&texts).await.unwrap();

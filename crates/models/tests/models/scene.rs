@@ -37,7 +37,7 @@ pub(crate) fn wire_config(wire: &str, origin: &str) -> models::Config {
 }
 
 pub(crate) fn connect(wire: &str, origin: &str) -> Arc<dyn Model> {
-    models::connect_in(&wire_config(wire, origin), &environment).unwrap()
+    models::connect(&wire_config(wire, origin), &environment).unwrap()
 }
 
 pub(crate) fn request(history: Vec<Item>) -> ModelRequest {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Json, SecurityRequirement, SecurityScheme, Struct, Text, extensions::Params};
+use crate::{Json, SecurityRequirement, SecurityScheme, Text, extensions::Params};
 
 /// The `protocol_binding` of a JSON-RPC interface.
 pub const JSONRPC_BINDING: &str = "JSONRPC";
@@ -23,22 +23,14 @@ messages! {
             skills: Vec<AgentSkill>,
         }
         optional {
-            provider: Option<AgentProvider>,
-            documentation_url: Option<Text>,
             security_schemes: BTreeMap<String, SecurityScheme>,
             security_requirements: Vec<SecurityRequirement>,
-            signatures: Vec<AgentCardSignature>,
-            icon_url: Option<Text>,
         }
     }
 
     AgentInterface {
         required { url: Text, protocol_binding: Text, protocol_version: Text }
         optional { tenant: Text }
-    }
-
-    AgentProvider {
-        required { url: Text, organization: Text }
     }
 
     AgentCapabilities {
@@ -62,11 +54,6 @@ messages! {
             output_modes: Vec<Text>,
             security_requirements: Vec<SecurityRequirement>,
         }
-    }
-
-    AgentCardSignature {
-        required { protected: Text, signature: Text }
-        optional { header: Struct }
     }
 }
 

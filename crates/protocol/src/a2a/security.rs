@@ -8,9 +8,9 @@ oneof! {
     SecurityScheme {
         api_key_security_scheme: ApiKeySecurityScheme(ApiKeySecurityScheme),
         http_auth_security_scheme: HttpAuthSecurityScheme(HttpAuthSecurityScheme),
-        oauth2_security_scheme: Oauth2SecurityScheme(OAuth2SecurityScheme),
+        oauth2_security_scheme: Oauth2SecurityScheme(Json),
         open_id_connect_security_scheme: OpenIdConnectSecurityScheme(OpenIdConnectSecurityScheme),
-        mtls_security_scheme: MtlsSecurityScheme(MutualTlsSecurityScheme),
+        mtls_security_scheme: MtlsSecurityScheme(Json),
     }
 }
 
@@ -38,16 +38,8 @@ messages! {
         optional { description: Text, bearer_format: Text }
     }
 
-    OAuth2SecurityScheme {
-        optional { flows: Option<Json>, description: Text, oauth2_metadata_url: Text }
-    }
-
     OpenIdConnectSecurityScheme {
         required { open_id_connect_url: Text }
-        optional { description: Text }
-    }
-
-    MutualTlsSecurityScheme {
         optional { description: Text }
     }
 }

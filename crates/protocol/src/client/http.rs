@@ -1,6 +1,12 @@
 //! HTTP for the client: sending a request, and reading a bounded answer or the reason for none.
 
-use std::time::Duration;
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use futures::{StreamExt, TryStreamExt, stream};
 use reqwest::{RequestBuilder, Response, StatusCode, header};
@@ -73,14 +79,15 @@ pub(super) async fn events(response: Response) -> Result<Events, ClientError> {
 }
 
 fn server_sent(response: Response, url: Url) -> Events {
-    let origin = url.clone();
-    let mut line_bytes = 0;
+    // Bytes since the last event, which may have any number of lines.
+    let pending = Arc::new(AtomicUsize::new(0));
+    let (origin, received) = (url.clone(), pending.clone());
     let chunks = response.bytes_stream().map(move |chunk| {
         let chunk = chunk.map_err(|_| ClientError::Dropped)?;
-        line_bytes = if chunk.contains(&b'\n') { 0 } else { line_bytes + chunk.len() };
-        if line_bytes > MAX_BYTES { Err(too_large(&origin)) } else { Ok(chunk) }
+        let is_over = received.fetch_add(chunk.len(), Relaxed) > MAX_BYTES;
+        if is_over { Err(too_large(&origin)) } else { Ok(chunk) }
     });
-    let blocks = sse_stream::SseByteStream::new(chunks);
+    let blocks = sse_stream::SseByteStream::new(chunks).inspect(move |_| pending.store(0, Relaxed));
     let data = blocks.try_filter_map(async |block| Ok(block.data.filter(|data| !data.is_empty())));
     data.map(move |data| match data {
         Ok(data) => result(data.as_bytes(), &url),

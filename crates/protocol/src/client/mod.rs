@@ -259,9 +259,6 @@ fn cookies_set_by(headers: &HeaderMap) -> Option<String> {
     (!pairs.is_empty()).then(|| pairs.join("; "))
 }
 
-/// A header value that `Debug` does not print.
 fn secret(what: &'static str, text: &str) -> Result<HeaderValue, ClientError> {
-    let mut value = HeaderValue::from_str(text.trim()).or(Err(ClientError::BadHeader(what)))?;
-    value.set_sensitive(true);
-    Ok(value)
+    outbound::sensitive(text).ok_or(ClientError::BadHeader(what))
 }

@@ -4,6 +4,7 @@ use std::sync::mpsc;
 
 use axum::{
     Json, Router,
+    body::{Body, Bytes},
     http::{HeaderMap, StatusCode},
     response::{IntoResponse, Response},
     routing::{get, post},
@@ -127,4 +128,16 @@ async fn each_failure_is_told_apart() {
         let (url, _calls) = agent(card("/", "local"), answer).await;
         assert_eq!(greet(&url, alice(None)).await.unwrap_err().to_string(), expected);
     }
+}
+
+#[tokio::test]
+async fn an_event_of_many_lines_has_a_limit_too() {
+    let oversized = || {
+        let line = Bytes::from(format!("data: {}\n", "x".repeat(1_000)).repeat(1_000));
+        let lines = futures::stream::repeat(line).take(140).map(Ok::<_, String>);
+        ([("content-type", "text/event-stream")], Body::from_stream(lines)).into_response()
+    };
+    let (url, _calls) = agent(card("/", "local"), oversized).await;
+    let refusal = greet(&url, alice(None)).await.unwrap_err().to_string();
+    assert!(refusal.ends_with("it is over 128 MiB"), "{refusal}");
 }

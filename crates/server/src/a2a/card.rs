@@ -96,7 +96,6 @@ async fn card(app: &App, request: &Parts, caller: Option<&Caller>) -> AgentCard 
         skills: skills(app),
         security_schemes,
         security_requirements,
-        ..AgentCard::default()
     }
 }
 

@@ -171,3 +171,13 @@ async fn an_outage_is_an_error_and_then_the_node_goes_on() {
     assert_eq!(node.load(task, LoadFrom::After(0)).await.unwrap().batches, [1, 2, 3].map(batch));
     assert_eq!(node.node(), id);
 }
+
+#[test]
+fn a_url_in_place_of_a_variable_s_name_is_not_repeated() {
+    let url_env = Some("postgres://app:hunter2@db/harness".into());
+    let error = store::Config { url_env, ..Default::default() }.location(".".as_ref()).unwrap_err();
+    assert_eq!(
+        error,
+        "store.url_env: must be the name of an environment variable that is set, not the secret"
+    );
+}

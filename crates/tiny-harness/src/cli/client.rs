@@ -17,7 +17,7 @@ const TOKEN_VARIABLE: &str = "TINY_HARNESS_TOKEN";
 #[group(skip)]
 pub(super) struct Args {
     /// The agent's URL [default: that of the configured agent]
-    #[arg(long)]
+    #[arg(long, value_parser = outbound::url)]
     url: Option<Url>,
     /// Whom to send as [default: the OS user]
     #[arg(long, value_name = "ID")]
@@ -56,11 +56,6 @@ impl Args {
     }
 
     pub(super) fn at(&self, mut url: Url) -> Result<Target> {
-        if !matches!(url.scheme(), "http" | "https") {
-            return Err(
-                Error::Config(format!("--url {url} must start with http:// or https://")).into()
-            );
-        }
         // The link that a person has to hand is the web UI's.
         let linked =
             url.query_pairs().find(|(key, _)| key == "task").map(|(_, id)| id.into_owned());

@@ -20,12 +20,16 @@ struct Report {
 }
 
 impl Report {
+    fn ok(&self, part: &str, finding: impl Display) -> Result<()> {
+        Ok(print(format!("ok    {part}: {finding}"))?)
+    }
+
     fn line(&mut self, part: &str, outcome: Result<impl Display, impl Display>) -> Result<()> {
         self.failures += usize::from(outcome.is_err());
-        Ok(print(match outcome {
-            Ok(finding) => format!("ok    {part}: {finding}"),
-            Err(fault) => format!("FAIL  {part}: {fault}"),
-        })?)
+        match outcome {
+            Ok(finding) => self.ok(part, finding),
+            Err(fault) => Ok(print(format!("FAIL  {part}: {fault}"))?),
+        }
     }
 
     fn warnings(&self, part: &str, warnings: &[impl Display]) -> Result<()> {
@@ -42,20 +46,13 @@ pub(super) async fn run(config: &Config) -> Result<ExitCode> {
     let (library, mcp) = (config.library()?, config.start_mcp()?);
 
     let mut report = Report::default();
-    report.line(
-        "config",
-        Ok::<_, String>(format!("{} in {}", config.agent.name, config.base.display())),
-    )?;
-    if config.is_example {
-        report.warnings(
-            "config",
-            &["there is no tiny-harness.toml here, so this is the example agent"],
-        )?;
-    }
+    report.ok("config", format!("{} in {}", config.agent.name, config.base.display()))?;
+    let is_example = "there is no tiny-harness.toml here, so this is the example agent";
+    report.warnings("config", config.is_example.then_some(is_example).as_slice())?;
     let stored =
         async { anyhow::Ok(config.open_store().await?.list(&Query::default()).await?.total) };
     report.line("store", stored.await.map(|count| format!("tasks: {count}")))?;
-    report.line("model", models::check(&config.model).await)?;
+    report.line("model", models::check(&config.model, models::ENVIRONMENT).await)?;
 
     if let Some(mcp) = mcp {
         mcp.ready().await;
@@ -82,10 +79,8 @@ pub(super) async fn run(config: &Config) -> Result<ExitCode> {
     }
     if let Some(skills) = skills {
         let names: Vec<_> = skills.summaries().iter().map(|skill| skill.name.as_str()).collect();
-        report.line(
-            "skills",
-            Ok::<_, String>(if names.is_empty() { "none found".into() } else { names.join(", ") }),
-        )?;
+        report
+            .ok("skills", if names.is_empty() { "none found".into() } else { names.join(", ") })?;
         report.warnings("skills", skills.warnings())?;
     }
     if let Some(library) = library {

@@ -15,7 +15,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(Args { dir }: &Args) -> Result<ExitCode> {
-    if let Some(taken) = desk::files().map(|(name, _)| dir.join(name)).find(|path| path.exists()) {
+    if let Some(taken) = desk::files().map(|(name, _)| dir.join(&*name)).find(|path| path.exists())
+    {
         bail!("{} already exists, so nothing was written; choose another folder", taken.display());
     }
     write_example(dir).with_context(|| format!("cannot write to {}", dir.display()))?;

@@ -45,7 +45,7 @@ pub(super) async fn run(config: &Config, args: &Args) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
 
-    let mut profile = eval::profile("", config, eval::keyless(config).map_err(Error::config)?)?;
+    let mut profile = eval::profile("", config, eval::model(config, false)?)?;
     // A server on this machine is asked which tools it has today. None is ever called.
     let mut local = config.mcp_servers()?;
     let remote = local.extract_if(.., |_, server| server.command.is_none());
@@ -58,7 +58,7 @@ pub(super) async fn run(config: &Config, args: &Args) -> Result<ExitCode> {
     profile.tools = has_local.then(|| mcp.clone() as _);
     for name in &mut absent {
         remark(format!("mcp.{name} is remote or down, so its tools are taken from the log."));
-        *name = name.replace(|it: char| !it.is_ascii_alphanumeric() && it != '-', "_");
+        *name = tools::tool_prefix(name);
     }
     let replay =
         workbench::replay(&recording, &profile, !config.knowledge.is_empty(), &absent).await;
@@ -83,12 +83,10 @@ fn save(recording: &Recording, path: &Path, name: &str) -> Result<()> {
         let fault = format!("{} has a case named {name:?}; pass another --name", path.display());
         return Err(Error::Config(fault).into());
     }
-    let gap = if before.is_empty() {
-        ""
-    } else if before.ends_with('\n') {
-        "\n"
-    } else {
-        "\n\n"
+    let gap = match before.chars().next_back() {
+        None => "",
+        Some('\n') => "\n",
+        Some(_) => "\n\n",
     };
     let mut addition = format!("{gap}{}", golden.toml);
     suite::parse_file(path, &(before + &addition))?;

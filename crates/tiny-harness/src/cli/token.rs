@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use futures::future::try_join_all;
 use jiff::Timestamp;
 use kernel::{Kind, Period, ports::Credential};
 use serde_json::json;
@@ -76,8 +77,9 @@ pub(super) async fn run(config: &Config, command: &Command) -> Result<ExitCode> 
             let owner = participant.as_deref();
             chosen.retain(|it| ids.contains(&it.id) || owner == Some(it.participant.as_str()));
             ensure!(!chosen.is_empty(), "{} has no token", owner.unwrap_or_default());
+            // Each waits for the servers to notice.
+            try_join_all(chosen.iter().map(|token| server::revoke_token(store, &token.id))).await?;
             for token in chosen {
-                server::revoke_token(store, &token.id).await?;
                 print(format!("Revoked {}, a token of {}", token.id, token.participant))?;
             }
         }

@@ -11,8 +11,8 @@ use crate::Error;
 /// Writes the example agent's files into `folder`, leaving alone those that are already right.
 pub(crate) fn write_example(folder: &Path) -> io::Result<()> {
     for (name, content) in desk::files() {
-        let path = folder.join(name);
-        if fs::read(&path).is_ok_and(|found| found == content) {
+        let path = folder.join(&*name);
+        if fs::read(&path).is_ok_and(|found| found == *content) {
             continue;
         }
         fs::create_dir_all(path.parent().unwrap_or(folder))?;

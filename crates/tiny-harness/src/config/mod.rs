@@ -6,7 +6,7 @@ pub(crate) mod parse;
 mod parts;
 
 use std::{
-    fs, io,
+    io,
     path::{Path, PathBuf},
 };
 
@@ -84,9 +84,7 @@ impl Config {
     pub(crate) fn mcp_servers(&self) -> Result<IndexMap<String, tools::McpConfig>, Error> {
         let mut servers = IndexMap::new();
         for file in &self.agent.mcp_files {
-            servers.extend(
-                tools::read_mcp_json(files::resolve(&self.base, file)).map_err(Error::config)?,
-            );
+            servers.extend(tools::read_mcp_json(files::resolve(&self.base, file))?);
         }
         servers.extend(self.mcp.clone());
         Ok(servers)
@@ -95,11 +93,7 @@ impl Config {
 
 /// The files of a folder that have this extension in any letter case and are not hidden, by name.
 pub(crate) fn files_in(folder: &Path, extension: &str) -> io::Result<Vec<PathBuf>> {
-    let shown = fs::read_dir(folder)?
-        .flatten()
-        .filter(|it| !it.file_name().to_string_lossy().starts_with('.'));
-    let mut paths: Vec<_> = shown.map(|entry| entry.path()).collect();
+    let mut paths = files::list(folder)?;
     paths.retain(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension)));
-    paths.sort();
     Ok(paths)
 }

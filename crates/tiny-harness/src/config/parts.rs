@@ -33,7 +33,7 @@ impl Config {
     }
 
     pub(crate) fn server_options(&self) -> Result<server::Options, Error> {
-        self.telemetry.check().map_err(Error::Config)?;
+        self.telemetry.check()?;
         let ui_dir = self.server.ui_dir.as_ref().map(|dir| files::resolve(&self.base, dir));
         let options = server::Options {
             config: server::Config { ui_dir, ..self.server.clone() },
@@ -54,24 +54,18 @@ impl Config {
     pub(crate) fn skills(&self) -> Result<Option<SkillFolders>, Error> {
         let folders: Vec<PathBuf> =
             self.agent.skills.iter().map(|folder| files::resolve(&self.base, folder)).collect();
-        (!folders.is_empty())
-            .then(|| SkillFolders::load(&folders))
-            .transpose()
-            .map_err(Error::config)
+        Ok((!folders.is_empty()).then(|| SkillFolders::load(&folders)).transpose()?)
     }
 
     pub(crate) fn remote_agents(&self) -> Result<Option<RemoteAgents>, Error> {
         let name: String = self.agent.name.chars().filter(char::is_ascii_graphic).collect();
-        let agents = || RemoteAgents::new(self.agents.clone(), &format!("agent:{name}"));
-        (!self.agents.is_empty()).then(agents).transpose().map_err(Error::config)
+        let agents = || RemoteAgents::new(&self.agents, &format!("agent:{name}"));
+        Ok((!self.agents.is_empty()).then(agents).transpose()?)
     }
 
     pub(crate) fn start_mcp(&self) -> Result<Option<Arc<McpServers>>, Error> {
         let servers = Some(self.mcp_servers()?).filter(|servers| !servers.is_empty());
-        servers
-            .map(|servers| McpServers::start(servers, &self.base))
-            .transpose()
-            .map_err(Error::config)
+        Ok(servers.map(|servers| McpServers::start(servers, &self.base)).transpose()?)
     }
 
     pub(crate) fn library(&self) -> Result<Option<Arc<Library>>, Error> {
@@ -80,11 +74,9 @@ impl Config {
         }
         let embeddings = self.embeddings.as_ref().map(|it| it.relative_to(&self.base));
         let embedder =
-            embeddings.as_ref().map(models::embedder).transpose().map_err(Error::config)?;
+            embeddings.map(|it| models::embedder(&it, models::ENVIRONMENT)).transpose()?;
         let index = self.beside_the_store("index")?;
-        Library::open(&self.knowledge, &self.base, &index, embedder)
-            .map(Some)
-            .map_err(Error::config)
+        Ok(Some(Library::open(&self.knowledge, &self.base, &index, embedder)?))
     }
 
     /// A file that belongs to this node, such as `harness.db.log`.

@@ -22,10 +22,7 @@ use tokio::{sync::OnceCell, time::timeout};
 use url::Url;
 
 use self::follower::Follower;
-use crate::{
-    config::{http_url, variable},
-    secrets::Secrets,
-};
+use crate::secrets::Secrets;
 
 const CANCEL_PATIENCE: Duration = Duration::from_secs(3);
 
@@ -42,6 +39,14 @@ pub struct AgentConfig {
     /// How long a running sub-task waits for an agent that cannot be reached. By default, five
     /// minutes.
     pub reconnect_timeout: Option<Period>,
+}
+
+impl AgentConfig {
+    /// What the model is told of the agent that has this name.
+    pub fn listed(&self, name: &str) -> Agent {
+        let description = self.description.clone().unwrap_or_else(|| format!("The {name} agent"));
+        Agent { name: name.into(), description }
+    }
 }
 
 /// The configured agents. None is contacted before its first sub-task.
@@ -62,15 +67,13 @@ struct Remote {
 impl RemoteAgents {
     /// `participant` is who we say that we are, to an agent that takes a caller's word for it.
     pub fn new(
-        configs: IndexMap<String, AgentConfig>,
+        configs: &IndexMap<String, AgentConfig>,
         participant: &str,
     ) -> Result<Self, ConfigError> {
-        let mut agents = Vec::new();
-        let mut remotes = IndexMap::new();
+        let (mut agents, mut remotes) = (Vec::new(), IndexMap::new());
         for (name, config) in configs {
-            remotes.insert(name.clone(), Arc::new(Remote::new(&name, &config, participant)?));
-            let description = config.description.unwrap_or_else(|| format!("The {name} agent"));
-            agents.push(Agent { name, description });
+            remotes.insert(name.clone(), Arc::new(Remote::new(name, config, participant)?));
+            agents.push(config.listed(name));
         }
         Ok(Self { agents, remotes })
     }
@@ -117,15 +120,14 @@ impl Agents for RemoteAgents {
 
 impl Remote {
     fn new(name: &str, config: &AgentConfig, participant: &str) -> Result<Self, ConfigError> {
-        let key = |key| format!("agents.{name}.{key}");
-        let url = http_url(key("url"), &config.url)?;
+        let refuse = |key, problem: &str| ConfigError::new(format!("agents.{name}.{key}"), problem);
+        let url = outbound::url(&config.url).map_err(|problem| refuse("url", problem))?;
         if url.password().is_some() {
-            return Err(ConfigError::new(key("url"), "it holds a password; use token_env"));
+            return Err(refuse("url", "it holds a password; use token_env"));
         }
-        let token = config.token_env.as_ref().map(|name| variable(key("token_env"), name));
-        let token = token.transpose()?;
         let mut secrets = Secrets::default();
-        secrets.add(token.as_deref().unwrap_or_default().trim());
+        let token = config.token_env.as_ref().map(|variable| secrets.read(variable));
+        let token = token.transpose().map_err(|problem| refuse("token_env", &problem))?;
         // An agent's name may be in any script, and a header carries only ASCII.
         let participant = Some(participant.escape_default().to_string());
         Ok(Self {

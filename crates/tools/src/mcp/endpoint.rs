@@ -4,6 +4,7 @@ use std::{
     collections::{BTreeMap, HashMap},
     env,
     ffi::OsString,
+    fmt::Display,
     path::{Path, PathBuf},
 };
 
@@ -12,10 +13,7 @@ use reqwest::header::{AUTHORIZATION, HeaderName, HeaderValue};
 use url::Url;
 
 use super::McpConfig;
-use crate::{
-    config::{http_url, variable},
-    secrets::Secrets,
-};
+use crate::secrets::Secrets;
 
 /// All that a command inherits. A tool may print its environment, and ours holds the model's key.
 pub(super) const INHERITED: &[&str] = if cfg!(windows) {
@@ -89,10 +87,9 @@ impl Section<'_> {
         };
         let cwd = files::resolve(base, config.cwd.as_deref().unwrap_or(Path::new(".")));
         Ok(Endpoint::Command(Launch {
-            program: program.map_err(|error| ConfigError::new(self.key("command"), error))?,
+            program: program.map_err(|error| self.refusal("command", error))?,
             args: config.args.clone(),
-            cwd: std::path::absolute(cwd)
-                .map_err(|error| ConfigError::new(self.key("cwd"), error))?,
+            cwd: std::path::absolute(cwd).map_err(|error| self.refusal("cwd", error))?,
             env,
         }))
     }
@@ -108,7 +105,7 @@ impl Section<'_> {
                 ("env_from", !config.env_from.is_empty()),
             ],
         )?;
-        let url = http_url(self.key(key), url)?;
+        let url = outbound::url(url).map_err(|problem| self.refusal(key, problem))?;
         let mut headers = HashMap::new();
         for (header, value) in &config.headers {
             headers.extend([self.header("headers", header, value)?]);
@@ -118,7 +115,7 @@ impl Section<'_> {
             headers.extend([self.header("headers_from", header, &value)?]);
         }
         if let Some(name) = &config.token_env {
-            let value = format!("Bearer {}", variable(self.key("token_env"), name)?.trim());
+            let value = format!("Bearer {}", self.secret("token_env", name)?.trim());
             headers.extend([self.header("token_env", AUTHORIZATION.as_str(), &value)?]);
         }
         Ok(Endpoint::Http { url, headers })
@@ -130,21 +127,18 @@ impl Section<'_> {
         name: &str,
         value: &str,
     ) -> Result<(HeaderName, HeaderValue), ConfigError> {
-        let (Ok(name), Ok(mut header)) = (name.parse::<HeaderName>(), HeaderValue::from_str(value))
+        let (Ok(name), Some(header)) = (name.parse::<HeaderName>(), outbound::sensitive(value))
         else {
-            return Err(ConfigError::new(self.key(key), format!("{name:?} is not a valid header")));
+            return Err(self.refusal(key, format!("{name:?} is not a valid header")));
         };
         if name == AUTHORIZATION {
             self.secrets.add(value.split_once(' ').map_or(value, |(_, credential)| credential));
         }
-        header.set_sensitive(true);
         Ok((name, header))
     }
 
     fn secret(&mut self, key: &str, name: &str) -> Result<String, ConfigError> {
-        let value = variable(self.key(key), name)?;
-        self.secrets.add(&value);
-        Ok(value)
+        self.secrets.read(name).map_err(|problem| self.refusal(key, problem))
     }
 
     fn refuse_any<const N: usize>(
@@ -153,12 +147,12 @@ impl Section<'_> {
         keys: [(&str, bool); N],
     ) -> Result<(), ConfigError> {
         match keys.into_iter().find(|&(_, is_set)| is_set) {
-            Some((key, _)) => Err(ConfigError::new(self.key(key), format!("this key {problem}"))),
+            Some((key, _)) => Err(self.refusal(key, format!("this key {problem}"))),
             None => Ok(()),
         }
     }
 
-    fn key(&self, key: &str) -> String {
-        format!("mcp.{}.{key}", self.name)
+    fn refusal(&self, key: &str, problem: impl Display) -> ConfigError {
+        ConfigError::new(format!("mcp.{}.{key}", self.name), problem)
     }
 }

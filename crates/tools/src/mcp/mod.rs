@@ -22,13 +22,11 @@ use kernel::{
 use parking_lot::RwLock;
 use tokio_util::sync::CancellationToken;
 
+use self::server::{Link, Server};
 pub use self::{
     config::{McpConfig, ToolConfig},
     json::read_mcp_json,
-};
-use self::{
-    endpoint::Endpoint,
-    server::{Link, Server},
+    offer::tool_prefix,
 };
 
 /// The configured MCP servers. Dropping this stops them; [`Self::shutdown`] also waits for that.
@@ -63,11 +61,8 @@ impl McpServers {
         configs: IndexMap<String, McpConfig>,
         base: &Path,
     ) -> Result<Arc<Self>, ConfigError> {
-        let servers = configs.into_iter().map(|(name, config)| {
-            let (endpoint, secrets) = Endpoint::resolve(&name, &config, base)?;
-            Ok(Server::new(&name, config, endpoint, secrets))
-        });
-        let servers = servers.collect::<Result<_, ConfigError>>()?;
+        let servers = configs.into_iter().map(|(name, config)| Server::new(&name, config, base));
+        let servers = servers.collect::<Result<_, _>>()?;
         let registry = Arc::new(Registry { servers, directory: RwLock::default() });
         let stop = CancellationToken::new();
         for index in 0..registry.servers.len() {

@@ -105,11 +105,7 @@ fn means(setting: &str, name: &str, alias: &str) -> bool {
 /// is made legal and ends in a hash of the original, so it never depends on which tools exist.
 fn alias(server: &str, tool: &str) -> String {
     let name = format!("{server}__{tool}");
-    let is_legal = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
-    let mut legal = name.replace(|c| !is_legal(c), "_");
-    if legal.starts_with(|c: char| c.is_ascii_digit() || c == '-') {
-        legal.insert(0, '_');
-    }
+    let mut legal = tool_prefix(server) + &tool.replace(is_illegal, "_");
     if legal == name && name.len() <= MAX_NAME && name.find("__") == Some(server.len()) {
         return name;
     }
@@ -117,4 +113,14 @@ fn alias(server: &str, tool: &str) -> String {
     let suffix = format!("_{:08x}", u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]));
     legal.truncate(MAX_NAME - suffix.len());
     legal + &suffix
+}
+
+/// How the model's name for each of a server's tools begins.
+pub fn tool_prefix(server: &str) -> String {
+    let guard = if server.starts_with(|c: char| c.is_ascii_digit() || c == '-') { "_" } else { "" };
+    format!("{guard}{}__", server.replace(is_illegal, "_"))
+}
+
+fn is_illegal(c: char) -> bool {
+    !(c.is_ascii_alphanumeric() || matches!(c, '_' | '-'))
 }

@@ -1,8 +1,11 @@
 //! Keeps one server running and its list of tools current, and sends it calls.
 
-use std::{sync::Arc, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
-use kernel::ports::{Arguments, ToolError, ToolOutput};
+use kernel::{
+    ConfigError,
+    ports::{Arguments, ToolError, ToolOutput},
+};
 use parking_lot::Mutex;
 use rmcp::{
     Peer, RoleClient,
@@ -23,7 +26,6 @@ use super::{
     process::Process,
     session::{self, Client},
 };
-use crate::secrets::Secrets;
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
@@ -57,15 +59,16 @@ pub(super) struct Server {
 }
 
 impl Server {
-    pub(super) fn new(name: &str, config: McpConfig, endpoint: Endpoint, secrets: Secrets) -> Self {
-        Self {
+    pub(super) fn new(name: &str, config: McpConfig, base: &Path) -> Result<Self, ConfigError> {
+        let (endpoint, secrets) = Endpoint::resolve(name, &config, base)?;
+        Ok(Self {
             config,
             endpoint,
             client: Client { server: name.into(), secrets: secrets.into(), stale: Arc::default() },
             link: watch::Sender::new(Link::Starting),
             offer: Mutex::default(),
             wanted: Notify::new(),
-        }
+        })
     }
 
     pub(super) fn name(&self) -> &str {

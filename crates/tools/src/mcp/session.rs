@@ -29,6 +29,9 @@ use crate::secrets::Secrets;
 const MAX_MESSAGE_BYTES: usize = 64 << 20;
 const MAX_PAGES: usize = 1000;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+/// Under the five seconds after which Node, Uvicorn and Apache close a connection. A write that is
+/// sent as one closes has an unknown outcome.
+const KEPT_IDLE: Duration = Duration::from_secs(4);
 
 pub(super) type Session = RunningService<RoleClient, Client>;
 
@@ -126,9 +129,11 @@ impl Client {
 fn http_client(url: &Url) -> Result<reqwest::Client, String> {
     // Many servers redirect `/mcp` to `/mcp/`.
     let builder = outbound::client_for(url).redirect(outbound::within_origin());
-    // A pooled connection that had gone stale would leave a write's outcome unknown.
-    let builder = builder.pool_max_idle_per_host(0).connect_timeout(CONNECT_TIMEOUT);
-    builder.build().map_err(|error| outbound::root_cause(&error))
+    // Only TLS makes a connection worth keeping. On a used one, a server that leaves Nagle's
+    // algorithm on holds each event back for 40 ms, and TLS front ends turn that off.
+    let kept = if url.scheme() == "https" { usize::MAX } else { 0 };
+    let builder = builder.pool_max_idle_per_host(kept).pool_idle_timeout(KEPT_IDLE);
+    builder.connect_timeout(CONNECT_TIMEOUT).build().map_err(|error| outbound::root_cause(&error))
 }
 
 /// Every tool's definition, still as JSON: read as one list, a malformed tool would hide the rest.

@@ -5,7 +5,6 @@ mod skill;
 
 use std::{
     collections::BTreeMap,
-    fs, io,
     path::{Path, PathBuf},
 };
 
@@ -15,10 +14,7 @@ use kernel::{
     ports::{SkillError, SkillSummary, Skills},
 };
 
-use self::{
-    manifest::Manifest,
-    skill::{Skill, is_hidden},
-};
+use self::{manifest::Manifest, skill::Skill};
 
 /// A file goes to the model whole, so a larger one would fill its window.
 const MAX_FILE_BYTES: u64 = 256 << 10;
@@ -37,7 +33,7 @@ impl SkillFolders {
     pub fn load(folders: &[PathBuf]) -> Result<Self, ConfigError> {
         let mut found = Self::default();
         for root in folders {
-            let entries = list(root).map_err(|error| {
+            let entries = files::list(root).map_err(|error| {
                 ConfigError::new("agent.skills", format!("cannot list {}: {error}", root.display()))
             })?;
             let candidates = match manifest_in(root) {
@@ -107,16 +103,8 @@ impl Skills for SkillFolders {
     }
 }
 
-/// A folder's visible entries, sorted.
-fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let entries = fs::read_dir(folder)?.flatten().filter(|entry| !is_hidden(&entry.file_name()));
-    let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
-    paths.sort();
-    Ok(paths)
-}
-
 fn manifest_in(folder: &Path) -> Option<PathBuf> {
     let is_manifest =
         |path: &PathBuf| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("SKILL.md"));
-    list(folder).ok()?.into_iter().find(is_manifest)
+    files::list(folder).ok()?.into_iter().find(is_manifest)
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use files::is_hidden;
 use kernel::ports::SkillError;
 use walkdir::WalkDir;
 
@@ -63,8 +64,4 @@ impl Skill {
         }
         (!listing.is_empty()).then_some(listing)
     }
-}
-
-pub(super) fn is_hidden(name: &std::ffi::OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".")
 }

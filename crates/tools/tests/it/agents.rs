@@ -25,7 +25,7 @@ impl Workshop {
         let (process, port) = listen(&[&peer("agent"), flag], 0).await;
         let url = format!("http://127.0.0.1:{port}/");
         let configs = json!({ "workshop": { "url": url, "reconnect_timeout": "10s" } });
-        let agents = RemoteAgents::new(serde_json::from_value(configs).unwrap(), "Töölö desk");
+        let agents = RemoteAgents::new(&serde_json::from_value(configs).unwrap(), "Töölö desk");
         Self { agents: agents.unwrap(), url, process }
     }
 

@@ -31,8 +31,14 @@ fn a_bad_section_is_refused_by_its_key() {
     );
     check(
         json!({ "url": url, "token_env": "UNSET_1" }),
-        "mcp.x.token_env: the variable UNSET_1 is not set",
+        "mcp.x.token_env: the environment variable UNSET_1 is not set",
     );
+    for secret in ["ghp_0123456789abcdef", "AKIA0123456789ABCDEF"] {
+        check(
+            json!({ "url": url, "token_env": secret }),
+            "mcp.x.token_env: must be the name of an environment variable that is set, not the secret",
+        );
+    }
     check(
         json!({ "url": url, "headers": { "X-A": "one\ntwo" } }),
         "mcp.x.headers: \"X-A\" is not a valid header",

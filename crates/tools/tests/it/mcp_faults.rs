@@ -38,6 +38,13 @@ async fn every_usable_tool_gets_a_legal_name_of_its_own() {
 }
 
 #[tokio::test]
+async fn a_server_with_an_illegal_name_has_one_prefix_for_its_tools() {
+    let scene = Scene::ready(json!({ "3d.print": awkward(&[])["odd"] })).await;
+    assert_eq!(tools::tool_prefix("3d.print"), "_3d_print__");
+    assert!(scene.servers.list()[0].spec.name.starts_with("_3d_print__a_b_"));
+}
+
+#[tokio::test]
 async fn limits_are_the_tools_own_or_else_its_servers() {
     let mut config = awkward(&[]);
     config["odd"]["timeout"] = "20s".into();

@@ -13,7 +13,7 @@ use super::{fence::Fence, judge, stage::Stage};
 use crate::{
     CaseResult, Profile, TurnResult,
     profile::in_memory,
-    story::{Narrator, Story},
+    story::Narrator,
     suite::{Case, Decision, Input, Press, Turn},
 };
 
@@ -37,12 +37,9 @@ pub(super) async fn play(profile: &Profile, case: &Case, is_scripted: bool) -> C
         let result = player.take(turn).await.unwrap_or_else(|fault| TurnResult {
             input: turn.input.to_string(),
             faults: vec![fault],
-            first_token_ms: None,
-            first_card_ms: None,
-            story: Story::default(),
+            ..TurnResult::default()
         });
-        turns.push(result);
-        if turns.last().is_some_and(|turn| !turn.faults.is_empty()) {
+        if !turns.push_mut(result).faults.is_empty() {
             break;
         }
     }

@@ -54,15 +54,15 @@ pub struct Divergence {
 
 /// Calls neither the profile's model nor its tools, and searches nothing.
 ///
-/// `has_documents` stands for the profile's knowledge port. The tools of the `absent` servers are
-/// taken to be as the log shows them.
+/// `has_documents` stands for the profile's knowledge port. Tools whose names begin with one of
+/// `absent` are taken to be as the log shows them.
 pub async fn replay(
     recording: &Recording,
     profile: &Profile,
     has_documents: bool,
     absent: &[String],
 ) -> Replay {
-    let is_absent = |tool: &str| absent.iter().any(|it| tool.starts_with(&format!("{it}__")));
+    let is_absent = |tool: &str| absent.iter().any(|it| tool.starts_with(it));
     let listed = profile.tools.as_ref().map(|tools| tools.list()).unwrap_or_default();
     let listed = listed.iter().map(|tool| Tool { timeout: None, ..tool.clone() });
     let tools = listed.chain(stand_ins::stand_ins(recording, is_absent)).collect();

@@ -51,7 +51,7 @@ pub struct CaseResult {
     pub turns: Vec<TurnResult>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct TurnResult {
     pub input: String,
     /// The expectations that were not met.

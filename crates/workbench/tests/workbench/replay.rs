@@ -128,7 +128,7 @@ async fn the_tools_of_an_absent_server_are_taken_from_the_log() {
     let mut profile = Shop::new().profile;
     profile.tools = None;
 
-    let absent = replay(&recording, &profile, true, &["shop".into()]).await;
+    let absent = replay(&recording, &profile, true, &["shop__".into()]).await;
     assert!(absent.same, "{absent}");
     let removed = replay(&recording, &profile, true, &[]).await;
     assert!(removed.to_string().contains("the tool shop__orders is gone"), "{removed}");

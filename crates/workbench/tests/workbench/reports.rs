@@ -51,9 +51,7 @@ async fn json_has_a_time_only_for_what_a_turn_had() {
 
 #[tokio::test]
 async fn junit_is_well_formed_whatever_the_names() {
-    let mut xml = Vec::new();
-    report().await.write_junit(&mut xml).unwrap();
-    let xml = String::from_utf8(xml).unwrap();
+    let xml = report().await.to_junit();
     assert!(xml.contains(r#"<testsuites name="golden" tests="4" failures="1">"#), "{xml}");
     assert!(!xml.contains('\u{1}'));
     let (mut reader, mut elements) = (Reader::from_str(&xml), 0);

@@ -7,7 +7,7 @@ use std::{fs, num::NonZero, path::PathBuf, process::ExitCode, sync::Arc, time::D
 
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
-use kernel::ports::{Agent, Model, Tools};
+use kernel::ports::{Model, Tools};
 use tools::{McpServers, ServerState};
 use workbench::{Case, Options, Profile, ProfileResult, Report};
 
@@ -66,9 +66,7 @@ pub(super) async fn run(
     for (name, variant) in &variants {
         let prepare = || {
             let config = variant.over(&agent)?;
-            let model =
-                if asks_a_model { models::connect(&config.model) } else { keyless(&config) };
-            let model = model.map_err(Error::config)?;
+            let model = model(&config, asks_a_model)?;
             if args.live && config.model.provider.is_none() && model.identity().provider == "none" {
                 return Err(Error::Config(format!("--live: {}", models::NO_MODEL_NOTICE)));
             }
@@ -118,17 +116,11 @@ impl Args {
     }
 
     fn publish(&self, report: &Report) -> Result<ExitCode> {
-        let write = |path: &PathBuf, content: &[u8]| {
+        let write = |path: &PathBuf, content: String| {
             fs::write(path, content).with_context(|| format!("cannot write {}", path.display()))
         };
-        if let Some(path) = &self.junit {
-            let mut xml = Vec::new();
-            report.write_junit(&mut xml)?;
-            write(path, &xml)?;
-        }
-        if let Some(path) = &self.html {
-            write(path, report.to_html().as_bytes())?;
-        }
+        self.junit.iter().try_for_each(|path| write(path, report.to_junit()))?;
+        self.html.iter().try_for_each(|path| write(path, report.to_html()))?;
         conclude(report, self.json, report.passed)
     }
 }
@@ -181,19 +173,17 @@ pub(super) fn profile(
     config: &Config,
     model: Arc<dyn Model>,
 ) -> Result<Profile, Error> {
-    let agents = config.agents.iter().map(|(name, agent)| Agent {
-        name: name.clone(),
-        description: agent.description.clone().unwrap_or_else(|| format!("The {name} agent")),
-    });
     Ok(Profile {
         skills: config.skills()?.map(|skills| Arc::new(skills) as _),
-        agents: agents.collect(),
+        agents: config.agents.iter().map(|(name, agent)| agent.listed(name)).collect(),
         ..Profile::new(name, config.settings()?, model)
     })
 }
 
-/// The configured model for a run that never calls it, and so needs no key.
-pub(super) fn keyless(config: &Config) -> Result<Arc<dyn Model>, kernel::ConfigError> {
-    let unused = |_: &str| Some("unused".to_owned());
-    models::connect(&config.model).or_else(|_| models::connect_in(&config.model, &unused))
+/// The configured model. A run that never calls it needs no key.
+pub(super) fn model(config: &Config, is_called: bool) -> Result<Arc<dyn Model>, Error> {
+    Ok(match models::connect(&config.model, models::ENVIRONMENT) {
+        Err(_) if !is_called => models::connect(&config.model, &|_| Some("unused".into()))?,
+        model => model?,
+    })
 }
