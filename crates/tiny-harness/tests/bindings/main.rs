@@ -1,4 +1,5 @@
-//! The binary against the official clients of A2A and AG-UI. Each test runs one file of Node tests.
+//! The binary against the official clients of A2A and AG-UI, and against Node's servers. Each test
+//! runs one file of Node tests.
 
 #![cfg(test)]
 
@@ -44,4 +45,9 @@ fn ag_ui_runs() {
 #[test]
 fn ag_ui_interrupts() {
     passes("interrupts.test.mjs");
+}
+
+#[test]
+fn connections_over_tls() {
+    passes("tls.test.mjs");
 }

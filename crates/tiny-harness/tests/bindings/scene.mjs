@@ -12,7 +12,7 @@ import { setTimeout as pause, setImmediate } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("../../../../", import.meta.url));
-const BINARY = process.env.TINY_HARNESS ?? join(ROOT, "target/debug/tiny-harness");
+export const BINARY = process.env.TINY_HARNESS ?? join(ROOT, "target/debug/tiny-harness");
 const FILESYSTEM = join(ROOT, "node_modules/@modelcontextprotocol/server-filesystem/dist/index.js");
 /** A call's arguments stream in pieces of this many characters. */
 const PIECE = 2_000;
@@ -114,8 +114,9 @@ export class Scene {
   #server;
 
   /** `toml` is more configuration, and `tools` offers `files__write_file` and the rest. */
-  static async start(t, { toml = "", files = {}, tools = false } = {}) {
+  static async start(t, { toml = "", files = {}, tools = false, env = {} } = {}) {
     const scene = new Scene();
+    scene.env = { ...process.env, ...env };
     t.after(async () => {
       await scene.crash();
       rmSync(scene.folder, { recursive: true });
@@ -135,7 +136,7 @@ export class Scene {
 
   async restart() {
     const address = this.url ? new URL(this.url).host : "127.0.0.1:0";
-    const server = spawn(BINARY, ["serve", "--bind", address], { cwd: this.folder });
+    const server = spawn(BINARY, ["serve", "--bind", address], { cwd: this.folder, env: this.env });
     this.#server = server;
     this.log = "";
     for (const stream of [server.stdout, server.stderr]) {

@@ -7,6 +7,8 @@ mod client;
 mod jwt;
 mod limits;
 mod operations;
+#[path = "../program/mod.rs"]
+mod program;
 mod proxy;
 mod public;
 mod scene;

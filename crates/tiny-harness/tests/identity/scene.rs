@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    process::{Child, Command, ExitStatus, Output, Stdio},
+    process::{Command, ExitStatus, Output, Stdio},
     sync::{Arc, Mutex},
     time::Duration,
 };
@@ -12,7 +12,10 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::net::TcpListener;
 
-use crate::client::Client;
+use crate::{
+    client::Client,
+    program::{BINARY, Process, command},
+};
 
 pub(crate) const MODEL_KEY: &str = "sk-model-key-0123456789";
 pub(crate) const OPERATOR_SECRET: &str = "operator-secret-0123456789";
@@ -30,7 +33,7 @@ pub(crate) struct Scene {
     pub folder: TempDir,
     /// What the model has been asked.
     pub prompts: Arc<Mutex<Vec<Value>>>,
-    server: Option<Child>,
+    server: Option<Process>,
 }
 
 impl Scene {
@@ -64,7 +67,8 @@ impl Scene {
         let address = TcpListener::bind("127.0.0.1:0").await.unwrap().local_addr().unwrap();
         let mut serve = self.command(&["serve", "--bind", &address.to_string()]);
         serve.stderr(File::create(self.folder.path().join("log")).unwrap());
-        self.server = Some(serve.envs(variables.to_vec()).stdout(Stdio::null()).spawn().unwrap());
+        self.server =
+            Some(Process(serve.envs(variables.to_vec()).stdout(Stdio::null()).spawn().unwrap()));
         self.url = format!("http://{address}");
         until(async || {
             assert!(self.exit().is_none(), "{}", self.log());
@@ -75,13 +79,13 @@ impl Scene {
 
     /// Sends SIGTERM, and waits for the end.
     pub(crate) async fn stop(&mut self) -> ExitStatus {
-        let id = self.server.as_ref().unwrap().id().to_string();
+        let id = self.server.as_ref().unwrap().0.id().to_string();
         assert!(Command::new("sh").args(["-c", "kill $0", &id]).status().unwrap().success());
         until(async || self.exit()).await
     }
 
     fn exit(&mut self) -> Option<ExitStatus> {
-        self.server.as_mut().unwrap().try_wait().unwrap()
+        self.server.as_mut().unwrap().0.try_wait().unwrap()
     }
 
     pub(crate) fn log(&self) -> String {
@@ -117,20 +121,9 @@ impl Scene {
     }
 
     fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tiny-harness"));
-        command.args(args).current_dir(&self.folder).stdin(Stdio::null()).env_clear();
-        command.env("HOME", self.folder.path()).env("PATH", std::env::var_os("PATH").unwrap());
+        let mut command = command(BINARY, self.folder.path(), args);
         command.envs([("MODEL_KEY", MODEL_KEY), ("OPERATOR_SECRET", OPERATOR_SECRET)]);
         command
-    }
-}
-
-impl Drop for Scene {
-    fn drop(&mut self) {
-        if let Some(server) = &mut self.server {
-            _ = server.kill();
-            _ = server.wait();
-        }
     }
 }
 

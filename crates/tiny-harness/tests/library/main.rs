@@ -1,13 +1,12 @@
 //! The library as an application uses it, and the examples that its manual shows.
 
+#![cfg(test)]
+
+#[path = "../program/mod.rs"]
+mod program;
 mod references;
 
-use std::{
-    io::{BufRead, BufReader},
-    path::PathBuf,
-    process::{Child, Command, Stdio},
-    sync::Arc,
-};
+use std::{path::Path, process::Command, sync::Arc};
 
 use protocol::{Client, Credentials, Json, Message, Part, SendMessageResponse, Task};
 use schemars::JsonSchema;
@@ -20,20 +19,11 @@ use tiny_harness::{
     testing::{MemoryStore, ScriptedTools},
 };
 
+use crate::program::{BINARY, Process, command};
+
 /// An example, which `cargo test` has built, in an empty folder and with no key.
 fn example(name: &str, folder: &tempfile::TempDir) -> Command {
-    let binary = PathBuf::from(env!("CARGO_BIN_EXE_tiny-harness"));
-    let mut command = Command::new(binary.with_file_name("examples").join(name));
-    command.env_clear().current_dir(folder).stdout(Stdio::piped());
-    command
-}
-
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
-    }
+    command(Path::new(BINARY).with_file_name("examples").join(name), folder.path(), &[])
 }
 
 async fn send(client: &Client, task: &str, part: Part) -> Task {
@@ -62,8 +52,7 @@ fn confirmation(task: &Task) -> Option<Part> {
 #[tokio::test]
 async fn the_shop_example_serves_under_its_path_and_orders_only_once_confirmed() {
     let folder = tempfile::tempdir().unwrap();
-    let mut shop = Running(example("shop", &folder).arg("127.0.0.1:0").spawn().unwrap());
-    let page = BufReader::new(shop.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let (_shop, page) = Process::serving(example("shop", &folder).arg("127.0.0.1:0"));
     assert!(reqwest::get(&page).await.unwrap().text().await.unwrap().contains("<script"));
     let credentials = Credentials { participant: Some("alice".into()), ..Credentials::default() };
     let client =

@@ -1,6 +1,7 @@
 //! Talking, resuming, reconnecting and leaving.
 
-use crate::scene::{Process, SYNTHETIC, Scene};
+use crate::program::Process;
+use crate::scene::{SYNTHETIC, Scene};
 use crate::terminal::Terminal;
 
 const PARKED: &str = "INPUT_REQUIRED · awaiting-next-message";

@@ -6,6 +6,8 @@
 mod access;
 mod cards;
 mod conversation;
+#[path = "../program/mod.rs"]
+mod program;
 mod scene;
 mod send;
 mod terminal;

@@ -10,10 +10,13 @@ import express from "express";
 async function execute({ taskId, contextId, task, userMessage }, bus) {
   const said = a2a.Message.toJSON(userMessage).parts[0].text;
   const ids = { taskId, contextId };
-  const close = (state, text) => {
+  const report = (state, text) => {
     const message = { ...ids, messageId: randomUUID(), role: "ROLE_AGENT", parts: [{ text }] };
     const update = { ...ids, status: { state, message } };
     bus.publish(AgentEvent.statusUpdate(a2a.TaskStatusUpdateEvent.fromJSON(update)));
+  };
+  const close = (state, text) => {
+    report(state, text);
     bus.finished();
   };
   const write = (part, append) => {
@@ -24,6 +27,7 @@ async function execute({ taskId, contextId, task, userMessage }, bus) {
   const status = { state: "TASK_STATE_WORKING" };
   bus.publish(AgentEvent.task(task ?? a2a.Task.fromJSON({ id: taskId, contextId, status })));
   if (said === "Ask me") return close("TASK_STATE_INPUT_REQUIRED", "Which colour?");
+  if (said === "Think") report("TASK_STATE_WORKING", "One moment.");
   write({ text: "You said: " }, false);
   write({ text: said }, true);
   write({ url: "https://example.com/receipt.pdf", mediaType: "application/pdf" }, true);

@@ -1,24 +1,20 @@
 //! A served agent in a folder of its own, and the programs around it.
 
-use std::io::{BufRead, BufReader};
 use std::net::{TcpListener, TcpStream};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::program::{BINARY, Process, command};
 use crate::terminal::Terminal;
 
-pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_tiny-harness");
 pub(crate) const NODE_PROGRAMS: &str =
     concat!(env!("CARGO_MANIFEST_DIR"), "/../../node_modules/.bin");
 /// To a number N it answers N chunks: `0000`, `0001` and so on.
 pub(crate) const SYNTHETIC: &str = "[model]\nprovider = 'synthetic'\n";
-
-/// A process that ends with the test.
-pub(crate) struct Process(Child);
 
 impl Process {
     /// Starts a server, and waits until it listens on `address`.
@@ -34,17 +30,7 @@ impl Process {
     /// Starts the agent on the official JavaScript SDK, and returns its URL too.
     pub(crate) fn other_agent() -> (Self, String) {
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/terminal/other-agent.mjs");
-        let mut process =
-            Self(Command::new("node").arg(script).stdout(Stdio::piped()).spawn().unwrap());
-        let url = BufReader::new(process.0.stdout.as_mut().unwrap()).lines().next();
-        (process, url.expect("the agent starts; run `npm ci` first").unwrap())
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        _ = self.0.kill();
-        _ = self.0.wait();
+        Self::serving(Command::new("node").arg(script))
     }
 }
 
@@ -126,10 +112,7 @@ impl Scene {
     }
 
     fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(BINARY);
-        command.args(args).current_dir(self.folder()).env_clear().env("HOME", self.folder());
-        command.env("PATH", std::env::var_os("PATH").unwrap());
-        command
+        command(BINARY, self.folder(), args)
     }
 }
 

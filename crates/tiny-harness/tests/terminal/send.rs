@@ -2,7 +2,10 @@
 
 use serde_json::json;
 
-use crate::scene::{SYNTHETIC, Scene};
+use crate::{
+    program::{BINARY, Process, command},
+    scene::{SYNTHETIC, Scene},
+};
 
 #[test]
 fn an_answer_that_was_cut_off_is_noted() {
@@ -13,6 +16,19 @@ fn an_answer_that_was_cut_off_is_noted() {
     let scene = Scene::scripted(fixtures, "");
     assert!(scene.remarks_on("long").starts_with("note: This answer was cut off"));
     assert!(scene.remarks_on("short").starts_with("Go on with"));
+}
+
+#[test]
+fn what_another_agent_says_on_the_way_is_no_note() {
+    let ((_agent, url), home) = (Process::other_agent(), tempfile::tempdir().unwrap());
+    let send = |last: &[&str]| {
+        let mut send =
+            command(BINARY, home.path(), &["send", "--participant", "alice", "--url", &url]);
+        let output = send.args(last).output().unwrap();
+        [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap())
+    };
+    assert!(send(&["--json", "Think"])[0].contains("One moment."));
+    assert_eq!(send(&["Think"]), ["You said: Think\n", ""]);
 }
 
 #[test]

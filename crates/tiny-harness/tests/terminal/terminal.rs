@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
 
-use crate::scene::BINARY;
+use crate::program::BINARY;
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(60);

@@ -2,14 +2,15 @@
 
 #![cfg(test)]
 
-use std::{
-    fs,
-    io::{BufRead, BufReader},
-    process::{Command, Stdio},
-};
+#[path = "../program/mod.rs"]
+mod program;
+
+use std::{fs, process::Command};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
+
+use crate::program::{BINARY, Process, command};
 
 struct Desk(TempDir);
 
@@ -21,9 +22,7 @@ impl Desk {
     }
 
     fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tiny-harness"));
-        command.args(args).current_dir(&self.0).env_clear();
-        command
+        command(BINARY, self.0.path(), args)
     }
 
     /// What it printed: stdout, or stderr for a usage error.
@@ -48,15 +47,9 @@ impl Desk {
 
     /// Serves one message, and returns its task.
     fn task(&self, text: &str) -> String {
-        let mut serve = self.command(&["serve", "--bind", "127.0.0.1:0"]);
-        let mut server = serve.stdout(Stdio::piped()).spawn().unwrap();
-        let line = BufReader::new(server.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
-        let url = line.split_whitespace().find(|word| word.starts_with("http://"));
-        let origin = url.unwrap_or_default().split("/ui").next().unwrap_or_default();
-        let sent =
-            self.command(&["send", "--url", origin, "--participant", "buyer", text]).output();
-        server.kill().and_then(|()| server.wait()).unwrap();
-        assert!(sent.as_ref().unwrap().status.success(), "{line}\n{sent:?}");
+        let (_server, url) =
+            Process::serving(&mut self.command(&["serve", "--bind", "127.0.0.1:0"]));
+        self.run(0, &["send", "--url", &url, "--participant", "buyer", text]);
         self.json(0, &["tasks", "list"])[0]["id"].as_str().unwrap().into()
     }
 }
