@@ -1,6 +1,12 @@
-// An MCP server on stdio with `rows`, which returns that many rows of about 100 bytes, and as many
-// other tools as its argument says. It is written on no SDK, so that its own time is small.
+// An MCP server with `rows`, which returns that many rows of about 100 bytes. It is written on no
+// SDK, so that its own time is small.
+// Usage: node tools.mjs COUNT, on stdio with so many other tools, or node tools.mjs ADDRESS, on HTTP.
+import { createServer } from "node:http";
 import { createInterface } from "node:readline";
+import { json } from "node:stream/consumers";
+
+const [host, port] = process.argv[2].split(":");
+const others = port ? 0 : Number(process.argv[2]);
 
 const tool = (name, properties) => ({
   name,
@@ -17,7 +23,7 @@ const filters = {
 const list = (length, item) => Array.from({ length }, (_, index) => item(index));
 const tools = [
   tool("rows", { count: { type: "integer" } }),
-  ...list(Number(process.argv[2]), (index) => tool(`records_${index}`, filters)),
+  ...list(others, (index) => tool(`records_${index}`, filters)),
 ];
 
 const row = (id) => ({
@@ -43,9 +49,18 @@ const methods = {
   "tools/list": () => JSON.stringify({ tools }),
   "tools/call": (call) => rows(call.arguments.count),
 };
-for await (const line of createInterface({ input: process.stdin })) {
-  const { id, method, params } = JSON.parse(line);
-  if (id === undefined) continue;
-  const result = methods[method](params);
-  process.stdout.write(`{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":${result}}\n`);
+const answer = ({ id, method, params }) =>
+  `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":${methods[method](params)}}\n`;
+
+if (port) {
+  createServer(async (request, response) => {
+    const message = request.method === "POST" ? await json(request) : {};
+    if (message.id === undefined) return response.writeHead(202).end();
+    response.setHeader("content-type", "text/event-stream").end(`data: ${answer(message)}\n`);
+  }).listen(Number(port), host);
+} else {
+  for await (const line of createInterface({ input: process.stdin })) {
+    const message = JSON.parse(line);
+    if (message.id !== undefined) process.stdout.write(answer(message));
+  }
 }

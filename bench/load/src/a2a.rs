@@ -129,7 +129,12 @@ impl Connection {
 
     /// Streams a whole turn of `count` chunks.
     pub async fn turn(&mut self, count: usize, task: Option<&str>) -> Result<()> {
-        let mut events = self.stream(&count.to_string(), task).await?;
+        self.reply(&count.to_string(), task, count).await
+    }
+
+    /// Streams a whole turn, in which `text` must get `count` chunks.
+    pub async fn reply(&mut self, text: &str, task: Option<&str>, count: usize) -> Result<()> {
+        let mut events = self.stream(text, task).await?;
         events.chunks(count).await?;
         events.finish().await
     }

@@ -26,6 +26,7 @@ const SERVER_ROWS: &[&str] = &[
     "many-tasks",
     "adapters",
     "many-tools",
+    "mcp-http",
     "payloads",
     "history",
     "filters",

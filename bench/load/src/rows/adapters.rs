@@ -42,9 +42,7 @@ async fn long_prompt(bench: &Bench, wire: Wire) -> Result<Line> {
     let mut turns = 1;
     let sizes = up_to(bench.size(1000), async |size| {
         let turn = lengthen(&server, &mut turns, size, async |connection| {
-            let mut events = connection.stream(QUESTION, Some(&task)).await?;
-            events.chunks(ANSWER_CHUNKS).await?;
-            events.finish().await
+            connection.reply(QUESTION, Some(&task), ANSWER_CHUNKS).await
         });
         let (turn, sent) = (turn.await?, provider.last_request_holds(QUESTION));
         ensure!(sent == size, "the prompt held {sent} of {size} questions");

@@ -5,7 +5,11 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use futures::future::try_join_all;
 
-use super::{latency, streams, tasks};
+use super::{
+    latency,
+    sizes::{growths, up_to},
+    streams, tasks,
+};
 use crate::{
     Bench,
     a2a::Page,
@@ -17,16 +21,15 @@ use crate::{
 const RESTARTS: usize = 11;
 
 pub async fn long_reply(bench: &Bench) -> Result<Vec<Line>> {
-    let at = async |count| {
+    let sizes = up_to(bench.size(20_000), async |count| {
         let server = Server::harness(bench, SYNTHETIC).await?;
-        anyhow::Ok((count, streams::replies(bench, &server, count).await?.cpu_micros_each()))
-    };
-    let sizes = [at(bench.size(2000)).await?, at(bench.size(20_000)).await?];
-    Ok(vec![Line::growth("Server CPU per token, by tokens in the reply", "µs", sizes)])
+        Ok(streams::replies(bench, &server, count).await?.cpu_micros_each())
+    });
+    Ok(vec![Line::growth("Server CPU per token, by tokens in the reply", "µs", sizes.await?)])
 }
 
 pub async fn long_task(bench: &Bench) -> Result<Vec<Line>> {
-    let at = async |turns: usize| {
+    let sizes = up_to(bench.size(1000), async |turns| {
         let mut server = Server::harness(bench, SYNTHETIC).await?;
         // Several tasks, so that the timed turns hardly lengthen any of them.
         let each = server.connections(8).await?.into_iter().map(async |mut connection| {
@@ -53,17 +56,15 @@ pub async fn long_task(bench: &Bench) -> Result<Vec<Line>> {
                 opens.push(millis(began.elapsed()));
             }
         }
-        anyhow::Ok(((turns, turn), (turns, median(opens))))
-    };
-    let (small, large) = (at(bench.size(100)).await?, at(bench.size(1000)).await?);
-    Ok(vec![
-        Line::growth("A turn, by turns of history", "ms", [small.0, large.0]),
-        Line::growth("Opening a task after a restart, by turns", "ms", [small.1, large.1]),
-    ])
+        Ok([turn, median(opens).into()])
+    });
+    let works =
+        [("A turn, by turns of history", "ms"), ("Opening a task after a restart, by turns", "ms")];
+    Ok(growths(works, sizes.await?).into())
 }
 
 pub async fn many_tasks(bench: &Bench) -> Result<Vec<Line>> {
-    let at = async |count: usize| {
+    let sizes = up_to(bench.size(bench.size(100_000)), async |count| {
         let mut server = Server::harness(bench, SYNTHETIC).await?;
         tasks::store(&server, count).await?;
 
@@ -75,12 +76,9 @@ pub async fn many_tasks(bench: &Bench) -> Result<Vec<Line>> {
             ensure!(found == (50, count), "expected 50 of {count} tasks, not {found:?}");
             Ok(1)
         });
-        anyhow::Ok(((count, latency(pages.await?)), (count, start)))
-    };
-    let small = bench.size(bench.size(10_000));
-    let (small, large) = (at(small).await?, at(small * 10).await?);
-    Ok(vec![
-        Line::growth("A page of ListTasks, by stored tasks", "ms", [small.0, large.0]),
-        Line::growth("Start-up, by stored tasks", "ms", [small.1, large.1]),
-    ])
+        Ok([latency(pages.await?), start.into()])
+    });
+    let works =
+        [("A page of ListTasks, by stored tasks", "ms"), ("Start-up, by stored tasks", "ms")];
+    Ok(growths(works, sizes.await?).into())
 }

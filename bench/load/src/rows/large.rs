@@ -8,7 +8,7 @@ use crate::{
     Bench,
     a2a::{Task, fresh_id, rich_client},
     http::Connection,
-    report::{Line, Target::AtMost},
+    report::{Line, Target::AtMost, number},
     server::{SYNTHETIC, Server},
 };
 
@@ -31,6 +31,23 @@ fn last_row(count: usize) -> String {
 
 fn user(text: &str) -> Value {
     json!({ "id": fresh_id(), "role": "user", "content": text })
+}
+
+/// Over HTTP each result comes as an event stream, which is the dearer of its two forms.
+pub async fn transports(bench: &Bench) -> Result<Vec<Line>> {
+    let tools = Server::node("tools.mjs", "/").await?;
+    let remote = format!("[mcp.ledger]\nurl = 'http://{}'\ntrust_hints = true", tools.address);
+    let http = Server::harness(bench, &format!("{SYNTHETIC}{remote}")).await?;
+    let stdio = with_ledger(bench, "").await?;
+    let mut lines = Vec::new();
+    for kilobytes in [1, bench.size(10_000)] {
+        let count = kilobytes * ROWS_IN_A_KILOBYTE;
+        let turn =
+            async |server| briefly(bench, server, async |c| read(c, count, None).await).await;
+        let work = format!("A turn that reads {} kB from MCP over HTTP", number(kilobytes as f64));
+        lines.push(Line::new(work, "ms", turn(&http).await?).against("stdio", turn(&stdio).await?));
+    }
+    Ok(lines)
 }
 
 pub async fn payloads(bench: &Bench) -> Result<Vec<Line>> {

@@ -41,6 +41,7 @@ pub async fn run(name: &str, bench: &Bench) -> Result<Vec<Line>> {
         "many-tasks" => growth::many_tasks(bench).await,
         "adapters" => adapters::wires(bench).await,
         "many-tools" => adapters::many_tools(bench).await,
+        "mcp-http" => large::transports(bench).await,
         "payloads" => large::payloads(bench).await,
         "history" => large::history(bench).await,
         "filters" => listing::filters(bench).await,

@@ -42,9 +42,7 @@ pub async fn paced(bench: &Bench) -> Result<Vec<Line>> {
         let each = connections.iter_mut().enumerate().map(async |(index, connection)| {
             // Real streams are not in step, and ones in step would share their wake-ups.
             tokio::time::sleep(std::time::Duration::from_millis(index as u64)).await;
-            let mut events = connection.stream(&format!("{count}@50"), None).await?;
-            events.chunks(count).await?;
-            events.finish().await
+            connection.reply(&format!("{count}@50"), None, count).await
         });
         let all = async { try_join_all(each).await.map(|_| streams * count) };
         Ok(Sample::of(server, all).await?.cpu_micros_each().into())
