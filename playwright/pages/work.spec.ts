@@ -97,6 +97,17 @@ test("a message that is on its way at a reload is back in the composer", async (
   await expect(composer(page)).toHaveValue("");
 });
 
+test("a long draft survives a reload that comes at once", async ({ page, stub }) => {
+  const draft = "A line of a log.\n".repeat(4000);
+  await page.goto(stub.page);
+  await composer(page).evaluate((field, draft) => {
+    Reflect.set(HTMLTextAreaElement.prototype, "value", draft, field);
+    field.dispatchEvent(new Event("input", { bubbles: true }));
+  }, draft);
+  await page.reload();
+  await expect(composer(page)).toHaveValue(draft);
+});
+
 test("a hidden tab gives up its connection, and catches up when it is shown", async ({
   page,
   stub,
@@ -151,6 +162,31 @@ test("a press is pending until it is answered, goes once, and a refusal shows on
   await expect(transcript(page).getByRole("alert")).toHaveText("Name is taken.");
   await expect(button(page, "Go")).toBeEnabled();
   expect(stub.sent("action")).toMatchObject([{ name: "go", context: { name: "Tobias" } }]);
+});
+
+test("a press near the end brings its answer into view, and one far from it moves nothing", async ({
+  page,
+  stub,
+}) => {
+  const lines = (id: string, count: number) =>
+    notice(id, many(count, (n) => `Line ${n} of ${id}.`).join("\n\n"));
+  const view = page.getByRole("region", { name: "Conversation" });
+  stub.items = [lines("before", 40), FORM];
+  await page.goto(stub.page);
+  await expect(button(page, "Go")).toBeInViewport();
+  await view.hover();
+  await page.mouse.wheel(0, -40);
+  await expect(button(page, "Scroll to the end")).toBeVisible();
+  stub.items.push(lines("first", 60));
+  await button(page, "Go").click();
+  await expect(page.getByText("Line 59 of first.")).toBeInViewport();
+
+  await page.mouse.wheel(0, -500);
+  await expect(button(page, "Scroll to the end")).toBeVisible();
+  stub.items.push(lines("second", 1));
+  await button(page, "Go").click();
+  await page.getByText("Line 0 of second.").waitFor();
+  await expect(button(page, "Go")).toBeInViewport();
 });
 
 test("a message declares who sends it and what the page can draw", async ({ page, stub }) => {

@@ -65,7 +65,7 @@ function HarnessField({ shown, isFixture }: { shown: string; isFixture: boolean 
     else navigate(change);
   }
   return (
-    <div className="relative ml-auto flex min-w-28 shrink-[9] basis-44 items-center gap-2 sm:basis-72">
+    <div className="relative ml-auto flex max-w-44 shrink-0 grow basis-28 items-center gap-2 sm:max-w-72 sm:basis-44">
       <label htmlFor={id} className="text-[13px] text-muted-foreground max-sm:sr-only">
         Harness
       </label>

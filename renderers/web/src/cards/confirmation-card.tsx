@@ -14,13 +14,14 @@ import type { ReactNode } from "react";
 import { cn } from "@/lib/cn";
 import { ShowsWholeValues } from "./context";
 
-const ASKING = "border-seal/70 *:first:bg-seal/15 *:first:text-warning";
-const QUIET = "*:first:bg-muted *:first:text-muted-foreground";
-const DONE = "border-success/35 *:first:bg-success/10 *:first:text-success";
-const FAILED = "border-destructive/35 *:first:bg-destructive/10 *:first:text-destructive";
+const ASKING = { frame: "border-seal/70", band: "bg-seal/15 text-warning" };
+const PENDING = { ...ASKING, frame: "border-seal/70 ring-4 ring-seal/10" };
+const DONE = { frame: "border-success/35", band: "bg-success/10 text-success" };
+const FAILED = { frame: "border-destructive/35", band: "bg-destructive/10 text-destructive" };
+const QUIET = { frame: "", band: "bg-muted text-muted-foreground" };
 
-const LOOKS = new Map<string, [LucideIcon, title: string, look: string]>([
-  ["pending", [ShieldAlertIcon, "Needs your confirmation", `${ASKING} ring-4 ring-seal/10`]],
+const LOOKS = new Map<string, [LucideIcon, string, typeof QUIET]>([
+  ["pending", [ShieldAlertIcon, "Needs your confirmation", PENDING]],
   ["running", [ShieldEllipsisIcon, "Confirmed, and running", ASKING]],
   ["committed", [ShieldCheckIcon, "Confirmed and done", DONE]],
   ["failed", [ShieldXIcon, "Confirmed, but it failed", FAILED]],
@@ -35,9 +36,17 @@ export function ConfirmationCard({ status, children }: { status: string; childre
     <section
       aria-label="Confirmation"
       data-status={status}
-      className={cn("confirmation -mx-2 overflow-clip rounded-2xl border bg-card shadow-xs", look)}
+      className={cn(
+        "confirmation -mx-2 overflow-clip rounded-2xl border bg-card shadow-xs",
+        look.frame,
+      )}
     >
-      <header className="flex h-10 items-center gap-2 px-4 text-[13px] font-medium sm:px-5">
+      <header
+        className={cn(
+          "flex h-10 items-center gap-2 px-4 text-[13px] font-medium sm:px-5",
+          look.band,
+        )}
+      >
         <Icon className="size-4 shrink-0" />
         <span aria-live="polite">{title}</span>
         <span className="ml-auto text-xs font-normal max-sm:hidden">

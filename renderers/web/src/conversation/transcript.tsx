@@ -2,7 +2,7 @@
 // long the task is.
 
 import { useMessageScroller } from "@shadcn/react/message-scroller";
-import { useDeferredValue, useEffect, useMemo, useState } from "react";
+import { type RefObject, useDeferredValue, useEffect, useMemo, useRef, useState } from "react";
 import { useSession, useSessionState, useTask } from "@/app/session-context";
 import { AgentIsWorking } from "@/cards/context";
 import { failureOf } from "@/client/failure";
@@ -18,6 +18,7 @@ const PAGE = 50;
 
 export function Transcript() {
   const { feed } = useSession();
+  const log = useRef<HTMLDivElement>(null);
   const [pages, setPages] = useState(1);
   const working = useTask((task) => isWorking(task.state));
   const complete = useTask((task) => task.complete || !task.id);
@@ -33,7 +34,7 @@ export function Transcript() {
   }
   return (
     <AgentIsWorking value={working}>
-      <MessageScroller aria-busy={working}>
+      <MessageScroller ref={log} aria-busy={working}>
         {keys.map((key, i) => (
           <MessageScrollerItem
             key={key}
@@ -44,7 +45,7 @@ export function Transcript() {
             <Row id={key} place={start + i} />
           </MessageScrollerItem>
         ))}
-        <Outbox />
+        <Outbox log={log} />
       </MessageScroller>
     </AgentIsWorking>
   );
@@ -80,7 +81,7 @@ function Earlier({ onShow }: { onShow: () => Promise<void> }) {
 }
 
 /** What follows the last entry: messages on their way, and the sign that the agent is at work. */
-function Outbox() {
+function Outbox({ log }: { log: RefObject<HTMLElement | null> }) {
   const sending = useSessionState((state) => state.sending);
   const isSilent = useTask(({ state, entries }) => {
     const last = entries.at(-1);
@@ -92,6 +93,14 @@ function Outbox() {
   useEffect(() => {
     if (sending.length > 0) scrollToEnd();
   }, [sending, scrollToEnd]);
+  // A press is answered at the end, which a reader who is nearly there wants to see.
+  const isPressing = useSessionState(({ presses }) =>
+    [...presses.values()].some(({ failure }) => !failure),
+  );
+  useEffect(() => {
+    const end = isPressing && log.current?.getBoundingClientRect().bottom;
+    if (end && end < 1.25 * innerHeight) scrollToEnd();
+  }, [isPressing, log, scrollToEnd]);
   return (
     <>
       {sending.map(({ messageId, text }) => (

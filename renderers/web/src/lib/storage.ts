@@ -20,5 +20,27 @@ function open(area: "localStorage" | "sessionStorage") {
 }
 
 export const remembered = open("localStorage");
+
+/** Storing a longer value would slow each key press, so it waits for a pause or for the page to go. */
+const LONG = 50_000;
+const PAUSE_MS = 500;
+const session = open("sessionStorage");
+const waiting = new Map<string, string>();
+let timer: number | undefined;
+
+function flush() {
+  for (const [key, value] of waiting) session.set(key, value);
+  waiting.clear();
+}
+addEventListener("pagehide", flush);
+
 /** Survives a reload and ends with the tab. */
-export const perTab = open("sessionStorage");
+export const perTab = {
+  get: (key: string) => waiting.get(key) ?? session.get(key),
+  set(key: string, value = "") {
+    waiting.set(key, value);
+    clearTimeout(timer);
+    if (value.length < LONG) flush();
+    else timer = window.setTimeout(flush, PAUSE_MS);
+  },
+};
