@@ -47,6 +47,7 @@ pub(crate) struct Click {
 
 #[derive(Clone)]
 pub(crate) enum Reply {
+    /// Nothing changed, so the control is not drawn again.
     Ignored,
     /// Only the control's own state changed.
     Used,

@@ -48,7 +48,7 @@ impl Host {
 /// Something that a card needs its application to do.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Effect {
-    /// Send this A2UI `action` message.
+    /// Send this A2UI `action` message, with [`a2ui::client_data_model`] beside it.
     Action(Value),
     /// Send this A2UI `error` message. A card reports each fault once.
     Error(Value),

@@ -43,6 +43,7 @@ impl Card {
         self.focus_on(None);
     }
 
+    /// An update may take the focus away.
     pub fn is_focused(&self) -> bool {
         self.focus.is_some()
     }

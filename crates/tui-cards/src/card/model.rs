@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use a2ui::{Change, Invalid, Message, Surface, overlap};
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use crate::tree::Instance;
@@ -12,19 +13,14 @@ pub(crate) struct Model {
     served: Option<Surface>,
     /// `served` with the edits written in, while there are any.
     edited: Option<Surface>,
-    edits: Vec<Edit>,
+    /// By path, oldest first.
+    edits: IndexMap<String, Value>,
     /// The entries of inputs whose `value` is not a binding.
     unbound: HashMap<Instance, Value>,
     /// The surface before it was created again, until its new state is whole.
     previous: Option<Surface>,
-    clock: u64,
-    served_at: u64,
-}
-
-struct Edit {
-    path: String,
-    value: Value,
-    at: u64,
+    /// Changes whenever the data may have.
+    pub(crate) revision: u64,
 }
 
 impl Model {
@@ -40,10 +36,10 @@ impl Model {
                 let replaced = std::mem::replace(&mut self.served, Surface::create(message));
                 self.previous = self.previous.take().or(replaced);
             }
-            Change::Delete => *self = Self { clock: self.clock, ..Self::default() },
+            Change::Delete => *self = Self::default(),
             // A live write is the server's last word, so it can clear a form after sending.
             Change::Data { path, .. } if self.previous.is_none() => {
-                self.edits.retain(|edit| !overlap(&edit.path, path));
+                self.edits.retain(|edited, _| !overlap(edited, path));
             }
             Change::Data { .. } | Change::Components(_) => {}
         }
@@ -52,15 +48,14 @@ impl Model {
 
     /// Writes the edits back. They outlive a snapshot unless the server changed the same value.
     pub(super) fn settle(&mut self) {
-        self.clock += 1;
-        self.served_at = self.clock;
+        self.revision += 1;
         let Some(served) = &self.served else { return };
         if let Some(previous) = self.previous.take() {
-            self.edits.retain(|edit| previous.get(&edit.path) == served.get(&edit.path));
+            self.edits.retain(|path, _| previous.get(path) == served.get(path));
         }
         if !self.edits.is_empty() {
             let edited = self.edited.insert(served.clone());
-            self.edits.retain(|edit| edited.set(&edit.path, edit.value.clone()).is_ok());
+            self.edits.retain(|path, value| edited.set(path, value.clone()).is_ok());
         }
     }
 
@@ -84,9 +79,9 @@ impl Model {
     pub(super) fn enter(&mut self, path: &str, value: Value) -> Result<(), Invalid> {
         let Some(served) = &self.served else { return Ok(()) };
         self.edited.get_or_insert_with(|| served.clone()).set(path, value.clone())?;
-        self.clock += 1;
-        self.edits.retain(|edit| edit.path != path);
-        self.edits.push(Edit { path: path.to_owned(), value, at: self.clock });
+        self.revision += 1;
+        self.edits.shift_remove(path);
+        self.edits.insert(path.to_owned(), value);
         Ok(())
     }
 
@@ -100,12 +95,6 @@ impl Model {
 
     pub(crate) fn is_edited(&self, instance: &Instance, binding: Option<&str>) -> bool {
         self.unbound.contains_key(instance)
-            || self.edits.iter().any(|it| Some(&*it.path) == binding)
-    }
-
-    /// When the data at `path` may last have changed.
-    pub(crate) fn revision_at(&self, path: &str) -> u64 {
-        let edits = self.edits.iter().filter(|edit| overlap(&edit.path, path));
-        edits.map(|edit| edit.at).fold(self.served_at, u64::max)
+            || binding.is_some_and(|path| self.edits.contains_key(path))
     }
 }

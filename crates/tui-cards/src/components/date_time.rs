@@ -203,7 +203,8 @@ impl Control for DateTimeInput {
         if let Some(digit) = control::typed(key).filter(char::is_ascii_digit) {
             return self.type_digit(state, digit);
         }
-        let was_typing = !std::mem::take(&mut state.digits).is_empty();
+        let digits = std::mem::take(&mut state.digits);
+        let was_typing = !digits.is_empty();
         let next = (state.segment + 1).min(self.shape.units().len() - 1);
         match key.code {
             KeyCode::Left => state.segment = state.segment.saturating_sub(1),
@@ -216,7 +217,10 @@ impl Control for DateTimeInput {
             KeyCode::Backspace | KeyCode::Delete => return Reply::Set("".into()),
             KeyCode::Enter if self.shape.has_date => state.calendar = Some(self.current()),
             KeyCode::Enter => return Reply::Next,
-            _ => return Reply::Ignored,
+            _ => {
+                state.digits = digits;
+                return Reply::Ignored;
+            }
         }
         Reply::Used
     }

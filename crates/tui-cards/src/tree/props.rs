@@ -104,13 +104,13 @@ impl<'a> Props<'_, 'a> {
     }
 
     /// The absolute path that a property is bound to.
-    pub(crate) fn pointer(&self, name: &str) -> Option<String> {
+    fn pointer(&self, name: &str) -> Option<String> {
         self.scope.pointer(self.raw(name))
     }
 
-    /// A number that changes whenever the data behind a property may have.
-    pub(crate) fn revision(&self, name: &str) -> u64 {
-        self.builder.context.model.revision_at(&self.pointer(name).unwrap_or_default())
+    /// A number that changes whenever the data may have.
+    pub(crate) fn revision(&self) -> u64 {
+        self.builder.context.model.revision
     }
 
     /// The `value` property, or what the person entered if that is bound to nothing.

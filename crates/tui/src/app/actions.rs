@@ -48,8 +48,8 @@ impl App {
                 self.scroll(-1);
             }
             Action::Bottom => self.viewport.follow(),
-            Action::NextTab if self.side.area.is_empty() => self.show_tab(self.side.tab()),
-            Action::NextTab => self.show_tab(self.side.tab().next()),
+            Action::NextTab if self.side.area.is_empty() => self.show_tab(self.side.tab),
+            Action::NextTab => self.show_tab(self.side.tab.next()),
             Action::SidePane => {
                 self.side.is_wanted = Some(self.side.area.is_empty());
                 self.set_focus(Focus::Composer);
@@ -67,7 +67,7 @@ impl App {
         (self.focus, self.mode, self.link) = (Focus::Composer, Mode::Conversation, Link::Connected);
         self.sending.clear();
         self.side.row = 0;
-        self.side.show(self.side.tab());
+        self.side.show(self.side.tab);
         self.viewport.follow();
         self.request(Request::Open(task));
     }

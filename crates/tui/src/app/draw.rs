@@ -51,11 +51,11 @@ impl App {
     }
 
     fn draw_main(&mut self, canvas: &mut Canvas, screen: Rect, now: Instant) {
-        let inside = screen.inner(Margin::new(1, 0));
+        let inset = |area: Rect| area.inner(Margin::new(1, 0));
         let page = self.agent.page(self.conversation.task().map(|id| &**id));
         let page =
             page.map(|page| link_lines(page.as_str(), screen.width, canvas)).unwrap_or_default();
-        let status = self.status_lines(inside.width.into(), now);
+        let status = self.status_lines(inset(screen).width.into(), now);
         let composer = match self.mode {
             Mode::Search(_) => 3,
             _ => self.composer.height(screen),
@@ -64,7 +64,6 @@ impl App {
         let constraints = rows.map(|rows| if rows == 0 { Fill(1) } else { Length(rows) });
         let [top, rule, body, status_area, input, footer] =
             Layout::vertical(constraints).areas(screen);
-        let inset = |area: Rect| area.inner(Margin::new(1, 0));
 
         bars::draw_top(canvas, inset(top), &self.agent, &self.conversation, &self.link);
         bars::draw_rule(canvas, rule, &page);

@@ -69,7 +69,7 @@ impl App {
                 search.step(1, transcript, viewport);
             }
             Mode::Search(search) => {
-                search.query.key(key);
+                search.query.editor.key(key);
                 search.run(transcript, viewport);
             }
             Mode::Tasks(list) if down != 0 => list.step(down),
@@ -78,7 +78,7 @@ impl App {
                 self.choose(choice);
             }
             Mode::Tasks(list) => {
-                list.filter.key(key);
+                list.filter.editor.key(key);
                 list.filter_changed();
             }
         }

@@ -59,10 +59,10 @@ impl Composer {
         }
         match key.code {
             KeyCode::Enter => return Typed::Send,
-            KeyCode::Up | KeyCode::Down if self.draft.key(key) => {}
+            KeyCode::Up | KeyCode::Down if self.draft.editor.key(key) => {}
             KeyCode::Up => self.recall_older(),
             KeyCode::Down => self.recall_newer(),
-            _ if self.draft.key(key) => (self.completion, self.is_dismissed) = (0, false),
+            _ if self.draft.editor.key(key) => (self.completion, self.is_dismissed) = (0, false),
             _ => return Typed::Ignored,
         }
         Typed::Used

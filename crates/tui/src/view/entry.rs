@@ -15,7 +15,6 @@ pub(crate) const GUTTER: usize = 2;
 const WIDEST_CARD: usize = 100;
 
 /// What the layout of an entry depends on.
-#[derive(Clone, PartialEq)]
 pub(crate) struct Look {
     /// Of the text, without the gutter.
     pub width: usize,

@@ -1,6 +1,5 @@
 //! An editor on the screen: the composer's draft, a search or a filter.
 
-use crossterm::event::KeyEvent;
 use ratatui::layout::{Position, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Widget};
@@ -21,11 +20,6 @@ pub(crate) struct Field {
 impl Field {
     pub(crate) fn text(&self) -> &str {
         self.editor.text()
-    }
-
-    /// Whether the key means anything here.
-    pub(crate) fn key(&mut self, key: KeyEvent) -> bool {
-        self.editor.key(key)
     }
 
     /// Moves the caret to a cell of the area that was last drawn.

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use protocol::Text;
 use protocol::extensions::{Activity, Plan, RoundSpan, StepState, TaskDetails};
 use ratatui::layout::{Margin, Rect};
+use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Borders, Widget};
 use tui_cards::{Theme, text};
@@ -33,7 +34,7 @@ impl Tab {
 
 #[derive(Default)]
 pub(crate) struct SidePane {
-    tab: Tab,
+    pub tab: Tab,
     /// Set once the person has shown or folded the pane; until then the width decides.
     pub is_wanted: Option<bool>,
     /// Where it was last drawn; empty while it is folded.
@@ -50,10 +51,6 @@ pub(crate) struct SidePane {
 type Rows = Vec<(Line<'static>, Option<Text>)>;
 
 impl SidePane {
-    pub(crate) fn tab(&self) -> Tab {
-        self.tab
-    }
-
     pub(crate) fn show(&mut self, tab: Tab) {
         (self.tab, self.offset) = (tab, 0);
     }
@@ -158,12 +155,7 @@ fn heading<T>(title: &'static str, items: &[T], theme: &Theme) -> Vec<Line<'stat
 }
 
 /// At most `rows` lines of outside text, so that a long goal does not push the rest away.
-fn excerpt(
-    outside: &str,
-    rows: usize,
-    width: usize,
-    style: ratatui::style::Style,
-) -> Vec<Line<'static>> {
+fn excerpt(outside: &str, rows: usize, width: usize, style: Style) -> Vec<Line<'static>> {
     let start: String = outside.chars().take(2 * rows * width).collect();
     let mut lines = text::lines(start.trim(), width, style);
     if lines.len() > rows {

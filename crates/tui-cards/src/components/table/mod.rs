@@ -80,7 +80,7 @@ pub(super) fn read(props: &mut Props) -> Node {
     let shown = first..rows.len().min(first + page_size);
     let indexes: Vec<usize> = match state.sort {
         Some(sort) => {
-            let wanted = Some((sort, props.revision("rows")));
+            let wanted = Some((sort, props.revision()));
             if state.order.1 != wanted {
                 let cells = rows.iter().map(|row| &row[&keys[sort.column]]);
                 state.order = (a2ui::order(cells, sort.is_descending), wanted);
