@@ -6,7 +6,5 @@ mod secrets;
 mod skills;
 
 pub use agents::{AgentConfig, RemoteAgents};
-pub use mcp::{
-    McpConfig, McpServers, ServerState, ServerStatus, ToolConfig, read_mcp_json, tool_prefix,
-};
+pub use mcp::{McpConfig, McpServers, ServerStatus, ToolConfig, read_mcp_json, tool_prefix};
 pub use skills::SkillFolders;

@@ -6,7 +6,6 @@ use anyhow::Result;
 use futures::future::join_all;
 use kernel::ports::{Query, Skills, Tools};
 use tokio::time::timeout;
-use tools::ServerState;
 
 use super::print;
 use crate::Config;
@@ -60,14 +59,8 @@ pub(super) async fn run(config: &Config) -> Result<ExitCode> {
         mcp.shutdown().await;
         for server in servers {
             let part = format!("mcp.{}", server.name);
-            let outcome = match server.state {
-                ServerState::Ready => {
-                    Ok(format!("reads: {}, writes to confirm: {}", server.reads, server.writes))
-                }
-                ServerState::Starting => Err("it is still starting".into()),
-                ServerState::Down(cause) => Err(cause),
-            };
-            report.line(&part, outcome)?;
+            let tools = format!("reads: {}, writes to confirm: {}", server.reads, server.writes);
+            report.line(&part, server.failure.map_or(Ok(tools), Err))?;
             report.warnings(&part, &server.warnings)?;
         }
     }

@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow};
 use kernel::{TaskId, ports::Tools};
-use tools::{McpServers, ServerState};
+use tools::McpServers;
 use workbench::Recording;
 
 use super::{
@@ -53,7 +53,7 @@ pub(super) async fn run(config: &Config, args: &Args) -> Result<ExitCode> {
     let has_local = !local.is_empty();
     let mcp = McpServers::start(local, &config.base).map_err(Error::config)?;
     mcp.ready().await;
-    let down = mcp.status().into_iter().filter(|it| it.state != ServerState::Ready);
+    let down = mcp.status().into_iter().filter(|it| it.failure.is_some());
     absent.extend(down.map(|server| server.name));
     profile.tools = has_local.then(|| mcp.clone() as _);
     for name in &mut absent {

@@ -8,7 +8,7 @@ use reqwest::{
 };
 use serde_json::{Value, json};
 
-use crate::scene::until;
+use crate::{program::confirmation, scene::until};
 
 #[derive(Clone)]
 pub(crate) struct Client {
@@ -82,23 +82,7 @@ impl Client {
 
     /// Presses Confirm on the card of the proposal that parked a task.
     pub(crate) async fn confirm(&self, parked: &Reply) -> Reply {
-        let task = parked.task();
-        let artifacts = task["artifacts"].as_array().unwrap().iter();
-        let messages = artifacts.filter_map(|it| it["parts"][0]["data"].as_array()).flatten();
-        let card = messages.filter_map(|it| it.get("updateComponents")).next_back().unwrap();
-        let mut components = card["components"].as_array().unwrap().iter();
-        let button = components.find(|it| it["action"]["event"]["name"] == "harness.confirm");
-        let button = button.unwrap();
-        let action = json!({
-            "name": "harness.confirm",
-            "surfaceId": card["surfaceId"],
-            "sourceComponentId": button["id"],
-            "timestamp": "2026-01-01T00:00:00Z",
-            "context": { "token": button["action"]["event"]["context"]["token"] },
-        });
-        let data = json!([{ "version": "v0.9", "action": action }]);
-        let part = json!({ "mediaType": "application/a2ui+json", "data": data });
-        self.call("SendMessage", message(part, &parked.id())).await
+        self.call("SendMessage", message(confirmation(&parked.task()), &parked.id())).await
     }
 
     fn posting(&self, path: &str, body: String) -> RequestBuilder {

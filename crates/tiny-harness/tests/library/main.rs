@@ -8,10 +8,10 @@ mod references;
 
 use std::{path::Path, process::Command, sync::Arc};
 
-use protocol::{Client, Credentials, Json, Message, Part, SendMessageResponse, Task};
+use protocol::{Client, Credentials, Message, Part, SendMessageResponse, Task};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use tiny_harness::{
     Agent, Builder, Tool,
     kernel::{Caller, Content, Incoming, Stage, Verdict, Wait},
@@ -19,7 +19,7 @@ use tiny_harness::{
     testing::{MemoryStore, ScriptedTools},
 };
 
-use crate::program::{BINARY, Process, command};
+use crate::program::{BINARY, Process, command, confirmation};
 
 /// An example, which `cargo test` has built, in an empty folder and with no key.
 fn example(name: &str, folder: &tempfile::TempDir) -> Command {
@@ -34,21 +34,6 @@ async fn send(client: &Client, task: &str, part: Part) -> Task {
     }
 }
 
-/// The press of the Confirm button on a task's newest card.
-fn confirmation(task: &Task) -> Option<Part> {
-    let messages: Vec<Value> = task.artifacts.last()?.parts[0].as_a2ui()?.parse().ok()?;
-    let update = messages.iter().find_map(|message| message.get("updateComponents"))?;
-    let mut components = update["components"].as_array()?.iter();
-    let button = components.find(|it| it["action"]["event"]["name"] == "harness.confirm")?;
-    Some(Part::a2ui(Json::of(&json!({ "version": "v0.9", "action": {
-        "name": "harness.confirm",
-        "surfaceId": update["surfaceId"],
-        "sourceComponentId": button["id"],
-        "timestamp": "2027-01-01T00:00:00Z",
-        "context": { "token": button["action"]["event"]["context"]["token"] },
-    } }))))
-}
-
 #[tokio::test]
 async fn the_shop_example_serves_under_its_path_and_orders_only_once_confirmed() {
     let folder = tempfile::tempdir().unwrap();
@@ -61,7 +46,8 @@ async fn the_shop_example_serves_under_its_path_and_orders_only_once_confirmed()
 
     let proposed = send(&client, "", Part::text("/order product=stool quantity=2")).await;
     assert!(stock().await.contains(r#""left":17"#));
-    let ordered = send(&client, &proposed.id, confirmation(&proposed).unwrap()).await;
+    let press = serde_json::from_value(confirmation(&json!(proposed))).unwrap();
+    let ordered = send(&client, &proposed.id, press).await;
 
     assert_eq!(ordered.status.message.unwrap().text(), "Place an order: done, reference stool-15.");
     assert!(stock().await.contains(r#""left":15"#));

@@ -1,4 +1,5 @@
-//! Running programs apart from this account's keys and settings, for each suite here.
+//! What the suites here share: running programs apart from this account's keys and settings, and
+//! pressing Confirm.
 
 #![allow(dead_code, reason = "no suite needs all of it")]
 
@@ -8,6 +9,8 @@ use std::{
     path::Path,
     process::{Child, Command, Stdio},
 };
+
+use serde_json::{Value, json};
 
 pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_tiny-harness");
 
@@ -36,4 +39,21 @@ impl Drop for Process {
     fn drop(&mut self) {
         _ = self.0.kill().and_then(|()| self.0.wait());
     }
+}
+
+/// The part that presses Confirm on a task's newest card.
+pub(crate) fn confirmation(task: &Value) -> Value {
+    let artifacts = task["artifacts"].as_array().unwrap().iter();
+    let messages = artifacts.filter_map(|it| it["parts"][0]["data"].as_array()).flatten();
+    let card = messages.filter_map(|it| it.get("updateComponents")).next_back().unwrap();
+    let mut components = card["components"].as_array().unwrap().iter();
+    let button = components.find(|it| it["action"]["event"]["name"] == "harness.confirm").unwrap();
+    let action = json!({
+        "name": "harness.confirm",
+        "surfaceId": card["surfaceId"],
+        "sourceComponentId": button["id"],
+        "timestamp": "2026-01-01T00:00:00Z",
+        "context": { "token": button["action"]["event"]["context"]["token"] },
+    });
+    json!({ "mediaType": "application/a2ui+json", "data": [{ "version": "v0.9", "action": action }] })
 }

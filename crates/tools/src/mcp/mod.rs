@@ -38,20 +38,13 @@ pub struct McpServers {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ServerStatus {
     pub name: String,
-    pub state: ServerState,
+    /// Why it is not running. This may hold the last lines that it printed.
+    pub failure: Option<String>,
     /// How many of its tools run without confirmation.
     pub reads: usize,
     pub writes: usize,
     /// Tools that were left out, and settings that name no tool.
     pub warnings: Vec<String>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum ServerState {
-    Starting,
-    Ready,
-    /// Why it is not running. This may hold the last lines that it printed.
-    Down(String),
 }
 
 impl McpServers {
@@ -77,17 +70,17 @@ impl McpServers {
     /// How each server is doing. After [`Tools::ready`], none is on its first start.
     pub fn status(&self) -> Vec<ServerStatus> {
         let status = |server: &Server| {
-            let state = match &*server.link.borrow() {
-                Link::Starting => ServerState::Starting,
-                Link::Up(_) => ServerState::Ready,
-                Link::Lost => ServerState::Down("it stopped, and is being restarted".into()),
-                Link::Failed(cause) => ServerState::Down(cause.clone()),
-                Link::Stopped => ServerState::Down("it was shut down".into()),
+            let failure = match &*server.link.borrow() {
+                Link::Up(_) => None,
+                Link::Starting => Some("it is still starting".into()),
+                Link::Lost => Some("it stopped, and is being restarted".into()),
+                Link::Failed(cause) => Some(cause.clone()),
+                Link::Stopped => Some("it was shut down".into()),
             };
             let offer = server.offer.lock();
             let reads = offer.tools.values().filter(|tool| tool.effect == Effect::Read).count();
             let (writes, warnings) = (offer.tools.len() - reads, offer.warnings.clone());
-            ServerStatus { name: server.name().into(), state, reads, writes, warnings }
+            ServerStatus { name: server.name().into(), failure, reads, writes, warnings }
         };
         self.registry.servers.iter().map(status).collect()
     }

@@ -5,7 +5,7 @@ use std::{process::Stdio, sync::Arc, time::Duration};
 use kernel::ports::{ToolError, Tools};
 use serde_json::{Value, json};
 use tokio::process::Command;
-use tools::{McpServers, ServerState};
+use tools::McpServers;
 
 use crate::scene::{SECRET_NAME, Scene, events_in, peer, until};
 
@@ -110,11 +110,11 @@ async fn each_server_fails_alone_and_says_why() {
     configs["mute"] = json!({ "command": "sleep", "args": ["60"], "start_timeout": "1s" });
     let scene = Scene::ready(configs).await;
 
-    let down = |cause: &str| ServerState::Down(cause.into());
+    let down = |cause: &str| Some(cause.to_owned());
     assert_eq!(
-        scene.servers.status().into_iter().map(|status| status.state).collect::<Vec<_>>(),
+        scene.servers.status().into_iter().map(|status| status.failure).collect::<Vec<_>>(),
         [
-            ServerState::Ready,
+            None,
             down("the command \"no-such-program\" was not found or is not executable"),
             down("it stopped with exit status: 3\n  bad key [secret]"),
             down("it did not list its tools within 1s (start_timeout)"),
@@ -129,7 +129,7 @@ async fn a_server_that_is_still_starting_delays_neither_another_nor_shutdown() {
     let scene = Scene::start(configs);
 
     until("the quick server", async || scene.effect("odd__pid").is_some()).await;
-    assert_eq!(scene.servers.status()[1].state, ServerState::Starting);
+    assert_eq!(scene.servers.status()[1].failure.as_deref(), Some("it is still starting"));
     scene.servers.shutdown().await;
     assert!(matches!(scene.call("odd__pid", json!({})).await, Err(ToolError::NotRun(_))));
 }

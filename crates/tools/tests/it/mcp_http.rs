@@ -2,7 +2,6 @@
 
 use kernel::ports::ToolError;
 use serde_json::json;
-use tools::ServerState;
 
 use crate::scene::{SECRET, SECRET_NAME, Scene, listen, peer, until};
 
@@ -16,10 +15,10 @@ async fn a_server_without_initialize_is_discovered_called_and_followed() {
     }))
     .await;
 
-    let refused =
-        ServerState::Down("it refused our credentials; check token_env and headers".into());
-    let states: Vec<_> = scene.servers.status().into_iter().map(|status| status.state).collect();
-    assert_eq!(states, [ServerState::Ready, refused]);
+    let refused = Some("it refused our credentials; check token_env and headers".into());
+    let failures: Vec<_> =
+        scene.servers.status().into_iter().map(|status| status.failure).collect();
+    assert_eq!(failures, [None, refused]);
     until("the new tool", async || {
         assert_eq!(scene.text("new__headers").await, r#"["Bearer [secret]","the-north-shop"]"#);
         scene.effect("new__grown").is_some()

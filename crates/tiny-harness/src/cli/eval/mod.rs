@@ -8,7 +8,7 @@ use std::{fs, num::NonZero, path::PathBuf, process::ExitCode, sync::Arc, time::D
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use kernel::ports::{Model, Tools};
-use tools::{McpServers, ServerState};
+use tools::McpServers;
 use workbench::{Case, Options, Profile, ProfileResult, Report};
 
 use self::{
@@ -148,7 +148,7 @@ async fn evaluate(
     if let Some(mcp) = mcp {
         mcp.ready().await;
         for server in mcp.status() {
-            if let ServerState::Down(cause) = server.state {
+            if let Some(cause) = server.failure {
                 bail!("mcp.{}: {cause}", server.name);
             }
         }
