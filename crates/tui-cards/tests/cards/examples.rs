@@ -109,14 +109,14 @@ fn entangled() -> Vec<Message> {
     let field = |id, path| json!({"id": id, "component": "TextField", "label": id, "value": {"path": path}});
     let check = json!([{"condition": {"call": "required", "args": {"value": {"path": "/form/name"}}}, "message": "No name"}]);
     let components = json!([
-        {"id": "root", "component": "Column", "children": ["top", "twin", "past", "tags", "chips", "list", "table", "source", "cited", "free"]},
+        {"id": "root", "component": "Column", "children": ["top", "source", "twin", "past", "tags", "chips", "list", "table", "cited", "free"]},
         {"id": "top", "component": "Row", "children": ["name", "rule", "boxed", "send"]},
         field("name", "/form/name"), field("twin", "/form/name"), field("note", "note"),
         field("past", "/rows/3/note"), field("source", "/source"),
         {"id": "free", "component": "TextField", "label": "free", "value": "", "checks": check},
         {"id": "rule", "component": "Divider", "axis": "vertical"},
         {"id": "boxed", "component": "Card", "child": "echo"},
-        {"id": "echo", "component": "Text", "text": {"call": "formatString", "args": {"value": "To ${/form} ${note}"}}},
+        {"id": "echo", "component": "Text", "text": {"call": "formatString", "args": {"value": "To ${/form} ${/source} ${note}"}}},
         {"id": "send", "component": "Button", "child": "echo", "checks": check, "action": {"event": {"name": "send"}}},
         {"id": "tags", "component": "ChoicePicker", "variant": "multipleSelection", "options": [{"label": "a", "value": "a"}], "value": {"path": "/tags"}},
         {"id": "chips", "component": "Row", "children": {"path": "/tags", "componentId": "send"}},
