@@ -12,7 +12,7 @@
 //! scope.text(component.get("label"))                 // also value, number and flag
 //! for (id, scope) in scope.children(component.get("children")) { /* lists and templates */ }
 //! scope.failed_checks(component)                     // why a button is disabled or a field wrong
-//! let path = scope.pointer(component.get("value"));  // two-way binding: surface.set(&path, new)
+//! let path = scope.pointer(component.get("value"));  // an edit: surface.set(&path, Some(new))
 //! scope.press(&component.id, component.get("action"), now)   // Press::Send or Press::Open
 //! scope.item(table.get("rows"), index)               // the scope in which to press a row's action
 //! locale.format(cell, Format::of(&column["format"]), column["currency"].as_str())
@@ -58,7 +58,7 @@ pub use message::{
     BASIC_CATALOG, Change, Component, MEDIA_TYPE, Message, RICH_CATALOG, Setup, is_media_type,
 };
 pub use order::order;
-pub use pointer::overlap;
+pub use pointer::Place;
 pub use split::{size as size_of_json, split};
 pub use surface::{ROOT, Surface};
 pub use validate::validate;

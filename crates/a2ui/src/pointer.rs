@@ -40,9 +40,19 @@ pub(crate) fn check(path: &str) -> Result<usize, Invalid> {
     Ok(count)
 }
 
-/// Whether one absolute path is the other or lies inside it.
-pub fn overlap(one: &str, other: &str) -> bool {
-    segments(one).zip(segments(other)).all(|(one, other)| one == other)
+/// An absolute path in the one spelling in which it is quick to compare.
+#[derive(Debug)]
+pub struct Place(String);
+
+impl Place {
+    pub fn of(path: &str) -> Self {
+        Self(segments(path).fold(String::with_capacity(path.len()), |all, next| all + &next + "\0"))
+    }
+
+    /// Whether one is the other or lies inside it.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.0.starts_with(&other.0) || other.0.starts_with(&self.0)
+    }
 }
 
 /// Whether a path can name this key.

@@ -76,9 +76,9 @@ impl Surface {
         pointer::get(&self.data, path)
     }
 
-    /// Writes what a person entered, at the path that [`Scope::pointer`] gave.
-    pub fn set(&mut self, path: &str, value: Value) -> Result<(), Invalid> {
-        pointer::set(Arc::make_mut(&mut self.data), path, Some(value))
+    /// Writes what a person entered, at the path that [`Scope::pointer`] gave. `None` removes it.
+    pub fn set(&mut self, path: &str, value: Option<Value>) -> Result<(), Invalid> {
+        pointer::set(Arc::make_mut(&mut self.data), path, value)
     }
 
     /// The scope in which the root component is evaluated.
@@ -95,9 +95,7 @@ impl Surface {
                 self.components.extend(entries);
             }
             Change::Data { path, value: Some(whole) } if path == "/" => self.data = whole.clone(),
-            Change::Data { path, value } => {
-                pointer::set(Arc::make_mut(&mut self.data), path, value.as_deref().cloned())?;
-            }
+            Change::Data { path, value } => self.set(path, value.as_deref().cloned())?,
             Change::Create(_) | Change::Delete => {
                 if let Some(empty) = Self::create(message) {
                     *self = empty;

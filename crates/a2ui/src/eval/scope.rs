@@ -10,7 +10,7 @@ use url::Url;
 use super::coerce::{display, is_truthy, to_number};
 use super::functions::{self, Arguments};
 use super::{Locale, expression};
-use crate::{Action, Component, Surface, pointer, safe_url};
+use crate::{Action, Component, Place, Surface, pointer, safe_url};
 
 /// A template may come from the data and name itself, so one evaluation has limits.
 const MAX_DEPTH: usize = 128;
@@ -25,7 +25,7 @@ pub struct Scope<'a> {
     locale: &'a Locale,
     path: String,
     item: Option<&'a Value>,
-    reads: Option<&'a RefCell<Vec<String>>>,
+    reads: Option<&'a RefCell<Vec<Place>>>,
 }
 
 /// What pressing a button asks the client to do.
@@ -44,7 +44,7 @@ impl<'a> Scope<'a> {
 
     /// Adds each absolute path that this scope or one under it reads to `reads`. A template depends
     /// only on where its array ends, which is the path `/rows/-`.
-    pub fn noting(self, reads: &'a RefCell<Vec<String>>) -> Self {
+    pub fn noting(self, reads: &'a RefCell<Vec<Place>>) -> Self {
         Self { reads: Some(reads), ..self }
     }
 
@@ -143,7 +143,7 @@ impl<'a> Scope<'a> {
 
     fn note(&self, path: impl FnOnce() -> Option<String>) {
         if let Some(reads) = self.reads {
-            reads.borrow_mut().extend(path());
+            reads.borrow_mut().extend(path().as_deref().map(Place::of));
         }
     }
 

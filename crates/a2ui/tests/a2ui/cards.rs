@@ -48,7 +48,7 @@ pub(crate) fn pending<'a>(
 fn enter(surface: &mut Surface, label: &str, value: Value) {
     let control = surface.components().find(|control| control.str("label") == Some(label)).unwrap();
     let path = surface.scope(&Locale::default()).pointer(control.get("value")).unwrap();
-    surface.set(&path, value).unwrap();
+    surface.set(&path, Some(value)).unwrap();
 }
 
 #[test]

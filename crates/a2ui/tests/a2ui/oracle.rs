@@ -35,7 +35,7 @@ fn run(case: &Value) -> Value {
     let paths: Vec<_> =
         inputs.filter_map(|(node, scope)| scope.pointer(node.get("value"))).collect();
     refused +=
-        paths.iter().filter(|path| surface.set(path, case["typed"].clone()).is_err()).count();
+        paths.iter().filter(|path| surface.set(path, Some(case["typed"].clone())).is_err()).count();
     let (after, shared) = (describe(&surface, &locale), client_data_model([&surface]));
     json!({"before": before, "after": after, "refused": refused, "data": surface.data(), "shared": shared})
 }

@@ -65,7 +65,7 @@ fn a_diff_sends_only_what_changed_and_disarms_what_is_gone() {
 fn a_write_that_fails_changes_nothing() {
     let mut surface = holding(json!({"list": [], "n": 1}));
     for path in ["/list/4000000000", "/new/a/4000000000", "/n/x", "/list/x", &"/a".repeat(10_000)] {
-        assert!(surface.set(path, 1.into()).is_err());
+        assert!(surface.set(path, Some(1.into())).is_err());
     }
     assert_eq!(surface.data(), &json!({"list": [], "n": 1}));
 }

@@ -126,9 +126,6 @@ impl Card {
     fn focus_on(&mut self, control: Option<usize>) {
         let focus = control.map(|index| self.tree.controls[index].instance.clone());
         if self.focus != focus {
-            for index in self.focused().into_iter().chain(control) {
-                self.tree.controls[index].slot.forget_layout();
-            }
             (self.focus, self.laid_out) = (focus, None);
         }
     }
@@ -162,10 +159,7 @@ impl Card {
             Reply::Used => {}
             Reply::Set(_) if self.is_frozen() => {}
             Reply::Set(value) => match &binding {
-                Some(path) => {
-                    written = Some(self.model.reach(path));
-                    self.enter(path, value);
-                }
+                Some(path) => written = self.enter(path, value),
                 None => self.model.enter_unbound(instance, value),
             },
             Reply::PressRow(row) => {

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use a2ui::{ClientMessage, Message, Surface};
+use a2ui::{ClientMessage, Message, Place, Surface};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use serde_json::{Value, json};
@@ -105,16 +105,14 @@ impl Card {
 
     /// Writes to the data model as an input bound to `path` does.
     pub fn set_value(&mut self, path: &str, value: Value) {
-        self.enter(path, value);
+        if !self.is_frozen() {
+            self.enter(path, value);
+        }
         self.invalidate();
     }
 
-    fn enter(&mut self, path: &str, value: Value) {
-        if !self.is_frozen()
-            && let Err(error) = self.model.enter(path, value)
-        {
-            self.report_invalid(&error);
-        }
+    fn enter(&mut self, path: &str, value: Value) -> Option<Place> {
+        self.model.enter(path, value).inspect_err(|error| self.report_invalid(error)).ok()
     }
 
     pub fn is_deleted(&self) -> bool {
@@ -169,7 +167,7 @@ impl Card {
         let canvas = self.lay_out(area.width);
         let area = area.intersection(buffer.area);
         canvas.draw(area, buffer, skip);
-        let caret = canvas.find(Mark::Caret)?;
+        let caret = canvas.find(Mark::Caret, skip..skip + usize::from(area.height))?;
         let (x, y) =
             (u16::try_from(caret.x).ok()?, u16::try_from(caret.y.checked_sub(skip)?).ok()?);
         (x < area.width && y < area.height).then(|| Position::new(area.x + x, area.y + y))
@@ -184,7 +182,8 @@ impl Card {
     pub fn focused_rows(&mut self, width: u16) -> Option<Range<usize>> {
         self.lay_out(width);
         let whole = self.canvas.area_of(self.focused()?)?.rows();
-        let current = self.canvas.find(Mark::Current).or_else(|| self.canvas.find(Mark::Caret));
+        let find = |mark| self.canvas.find(mark, whole.clone());
+        let current = find(Mark::Current).or_else(|| find(Mark::Caret));
         Some(current.map_or(whole.clone(), |spot| {
             spot.y.saturating_sub(2).max(whole.start)..(spot.rows().end + 2).min(whole.end)
         }))

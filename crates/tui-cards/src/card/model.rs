@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use a2ui::{Change, Invalid, Message, Surface, overlap};
+use a2ui::{Change, Invalid, Message, Place, Surface};
 use indexmap::IndexMap;
 use serde_json::Value;
 
@@ -10,11 +10,12 @@ use crate::tree::Instance;
 
 #[derive(Default)]
 pub(crate) struct Model {
-    served: Option<Surface>,
-    /// `served` with the edits written in, while there are any.
-    edited: Option<Surface>,
+    /// With the edits written in, except during a batch of messages.
+    surface: Option<Surface>,
     /// By path, oldest first.
     edits: IndexMap<String, Value>,
+    /// The values that the edits replaced, oldest first.
+    undo: Vec<(String, Option<Value>)>,
     /// The entries of inputs whose `value` is not a binding.
     unbound: HashMap<Instance, Value>,
     /// The surface before it was created again, until its new state is whole.
@@ -25,64 +26,72 @@ pub(crate) struct Model {
 
 impl Model {
     pub(super) fn surface(&self) -> Option<&Surface> {
-        self.edited.as_ref().or(self.served.as_ref())
+        self.surface.as_ref()
     }
 
     /// A batch of these ends with [`settle`](Self::settle).
     pub(super) fn receive(&mut self, message: &Message) -> Result<(), Invalid> {
-        self.edited = None;
+        self.revert();
         match &message.change {
             Change::Create(_) => {
-                let replaced = std::mem::replace(&mut self.served, Surface::create(message));
+                let replaced = std::mem::replace(&mut self.surface, Surface::create(message));
                 self.previous = self.previous.take().or(replaced);
             }
             Change::Delete => *self = Self::default(),
             // A live write is the server's last word, so it can clear a form after sending.
             Change::Data { path, .. } if self.previous.is_none() => {
-                self.edits.retain(|edited, _| !overlap(edited, path));
+                self.edits.retain(|edited, _| !Place::of(edited).overlaps(&Place::of(path)));
             }
             Change::Data { .. } | Change::Components(_) => {}
         }
-        self.served.as_mut().map_or(Ok(()), |surface| surface.apply(message))
+        self.surface.as_mut().map_or(Ok(()), |surface| surface.apply(message))
     }
 
     /// Writes the edits back. They outlive a snapshot unless the server changed the same value.
     pub(super) fn settle(&mut self) {
         self.revision += 1;
-        let Some(served) = &self.served else { return };
-        if let Some(previous) = self.previous.take() {
+        if let (Some(previous), Some(served)) = (self.previous.take(), &self.surface) {
             self.edits.retain(|path, _| previous.get(path) == served.get(path));
         }
-        if !self.edits.is_empty() {
-            let edited = self.edited.insert(served.clone());
-            self.edits.retain(|path, value| edited.set(path, value.clone()).is_ok());
+        for (path, value) in std::mem::take(&mut self.edits) {
+            // One that the data has no place for any more is dropped.
+            _ = self.enter(&path, value);
         }
     }
 
     pub(super) fn forget_edits(&mut self) {
-        (self.edited, self.edits, self.unbound) = Default::default();
+        self.revert();
+        (self.edits, self.unbound) = Default::default();
     }
 
-    /// The path that holds all that a write to `path` would change. It may create the containers
-    /// on its way, or lengthen an array.
-    pub(super) fn reach<'p>(&self, mut path: &'p str) -> &'p str {
-        let get = |path| self.surface()?.get(path);
-        while let Some((parent, _)) = path.rsplit_once('/')
-            && get(path).is_none()
-            && !get(parent).is_some_and(Value::is_object)
+    /// Returns the place that holds all that has changed: a write may create the containers on its
+    /// way, or lengthen an array.
+    pub(super) fn enter(&mut self, path: &str, value: Value) -> Result<Place, Invalid> {
+        let Some(surface) = &mut self.surface else { return Ok(Place::of(path)) };
+        let mut reach = path;
+        while let Some((parent, _)) = reach.rsplit_once('/')
+            && surface.get(reach).is_none()
+            && !surface.get(parent).is_some_and(Value::is_object)
         {
-            path = parent;
+            reach = parent;
         }
-        path
-    }
-
-    pub(super) fn enter(&mut self, path: &str, value: Value) -> Result<(), Invalid> {
-        let Some(served) = &self.served else { return Ok(()) };
-        self.edited.get_or_insert_with(|| served.clone()).set(path, value.clone())?;
+        let replaced = surface.get(reach).cloned();
+        surface.set(path, Some(value.clone()))?;
+        if self.undo.last().is_none_or(|(last, _)| last != reach) {
+            self.undo.push((reach.to_owned(), replaced));
+        }
         self.revision += 1;
         self.edits.shift_remove(path);
         self.edits.insert(path.to_owned(), value);
-        Ok(())
+        Ok(Place::of(reach))
+    }
+
+    /// Leaves the surface as it was served. Keeping a copy of that would cost a key all its data.
+    fn revert(&mut self) {
+        let Some(surface) = &mut self.surface else { return };
+        for (path, value) in self.undo.drain(..).rev() {
+            _ = surface.set(&path, value);
+        }
     }
 
     pub(super) fn enter_unbound(&mut self, instance: Instance, value: Value) {
@@ -94,7 +103,6 @@ impl Model {
     }
 
     pub(crate) fn is_edited(&self, instance: &Instance, binding: Option<&str>) -> bool {
-        self.unbound.contains_key(instance)
-            || binding.is_some_and(|path| self.edits.contains_key(path))
+        self.unbound.contains_key(instance) || binding.is_some_and(|it| self.edits.contains_key(it))
     }
 }

@@ -16,11 +16,10 @@ use crate::text;
 #[derive(Default)]
 pub(crate) struct Canvas {
     pub(crate) height: usize,
-    page: Piece,
+    page: Placed,
     /// What was put on top, and the style of everything behind it.
     cover: Option<(Placed, Style)>,
-    /// Inner spots come after the ones that contain them.
-    spots: Vec<Spot>,
+
     /// A search asks for it at every key.
     text: OnceCell<String>,
 }
@@ -33,14 +32,14 @@ struct Run<'a> {
 }
 
 impl Canvas {
-    pub(crate) fn new(page: Piece) -> Self {
-        Self { height: page.height, spots: spots(0, 0, &page), page, ..Self::default() }
+    pub(crate) fn new(piece: Piece) -> Self {
+        Self { height: piece.height, page: Placed { x: 0, y: 0, piece }, ..Self::default() }
     }
 
     /// Puts `piece` on top, with everything behind it in `faded` and out of reach.
     pub(crate) fn cover(&mut self, x: usize, y: usize, piece: Piece, faded: Style) {
         self.height = self.height.max(y + piece.height);
-        self.spots = spots(x, y, &piece);
+
         self.cover = Some((Placed { x, y, piece }, faded));
     }
 
@@ -53,22 +52,27 @@ impl Canvas {
         })
     }
 
-    pub(crate) fn find(&self, mark: Mark) -> Option<Spot> {
-        self.spots.iter().find(|spot| spot.mark == mark).copied()
+    pub(crate) fn find(&self, mark: Mark, rows: Range<usize>) -> Option<Spot> {
+        self.top().spots(in_rows(&rows)).find(|spot| spot.mark == mark)
     }
 
     pub(crate) fn area_of(&self, control: usize) -> Option<Spot> {
-        self.find(Mark::Target(Hit { control, part: None }))
+        let may_hold = |_, piece: &Piece| match &piece.body {
+            Body::Shared(_, controls) => controls.contains(&control),
+            _ => true,
+        };
+        self.top()
+            .spots(may_hold)
+            .find(|spot| spot.mark == Mark::Target(Hit { control, part: None }))
     }
 
     /// The innermost control, or part of one, at a cell.
     pub(crate) fn target_at(&self, x: usize, y: usize) -> Option<Spot> {
-        let is_there = |spot: &&Spot| {
+        self.top().spots(in_rows(&(y..y + 1))).rfind(|spot| {
             matches!(spot.mark, Mark::Target(_))
                 && (spot.x..spot.x + spot.width).contains(&x)
                 && spot.rows().contains(&y)
-        };
-        self.spots.iter().rfind(is_there).copied()
+        })
     }
 
     /// Draws the rows from `skip` on that fit in `area`.
@@ -81,9 +85,7 @@ impl Canvas {
                 buffer.set_line(x, y, &run.line, width as u16);
             }
         }
-        let (x, y, top) =
-            self.cover.as_ref().map_or((0, 0, &self.page), |(it, _)| (it.x, it.y, &it.piece));
-        top.walk(x, y, &rows, &mut |x, y, piece| {
+        for (x, y, piece) in self.top().pieces(in_rows(&rows)) {
             let shown = within(&rows, y..y + piece.height);
             if let Body::Picture(picture) = &piece.body
                 && !shown.is_empty()
@@ -92,7 +94,7 @@ impl Canvas {
                 let place = Rect::new(left, top, picture.size().width, shown.len() as u16);
                 picture.draw(place.intersection(area), buffer, (shown.start - y) as u16);
             }
-        });
+        }
     }
 
     /// Every row without its styles.
@@ -113,30 +115,54 @@ impl Canvas {
         rows.iter().flat_map(|(row, _)| [row.trim_end(), "\n"]).collect()
     }
 
+    /// What is within reach.
+    fn top(&self) -> &Placed {
+        self.cover.as_ref().map_or(&self.page, |(top, _)| top)
+    }
+
     /// The text in `rows`, in reading order.
     fn runs(&self, rows: &Range<usize>) -> Vec<Run<'_>> {
-        let mut runs = Vec::new();
-        self.page.walk(0, 0, rows, &mut |x, y, piece| add_runs(&mut runs, x, y, piece, rows));
+        let mut runs = self.page.runs(rows);
         if let Some((top, faded)) = &self.cover {
             runs.retain(|run| !self.is_covered(run.x, run.y, run.width));
             let spans = runs.iter_mut().flat_map(|run| &mut run.line.to_mut().spans);
             spans.for_each(|span| span.style = *faded);
-            top.piece.walk(top.x, top.y, rows, &mut |x, y, piece| {
-                add_runs(&mut runs, x, y, piece, rows)
-            });
+            runs.extend(top.runs(rows));
         }
         runs.sort_by_key(|run| (run.y, run.x));
         runs
     }
 }
 
-fn spots(x: usize, y: usize, piece: &Piece) -> Vec<Spot> {
-    let mut spots = Vec::new();
-    piece.walk(x, y, &(0..usize::MAX), &mut |x, y, piece| {
+impl Placed {
+    fn pieces(&self, wanted: impl Fn(usize, &Piece) -> bool) -> Vec<(usize, usize, &Piece)> {
+        let mut found = Vec::new();
+        self.piece.collect((self.x, self.y), &wanted, &mut found);
+        found
+    }
+
+    /// Inner spots come after the ones that contain them.
+    fn spots(
+        &self,
+        wanted: impl Fn(usize, &Piece) -> bool,
+    ) -> impl DoubleEndedIterator<Item = Spot> {
         // A piece is marked from the inside out.
-        spots.extend(piece.spots.iter().rev().map(|it| Spot { x: x + it.x, y: y + it.y, ..*it }));
-    });
-    spots
+        self.pieces(wanted).into_iter().flat_map(|(x, y, piece)| {
+            piece.spots.iter().rev().map(move |it| Spot { x: x + it.x, y: y + it.y, ..*it })
+        })
+    }
+
+    fn runs(&self, rows: &Range<usize>) -> Vec<Run<'_>> {
+        let mut runs = Vec::new();
+        for (x, y, piece) in self.pieces(in_rows(rows)) {
+            add_runs(&mut runs, x, y, piece, rows);
+        }
+        runs
+    }
+}
+
+fn in_rows(rows: &Range<usize>) -> impl Fn(usize, &Piece) -> bool {
+    |y, piece| y < rows.end && y + piece.height > rows.start
 }
 
 fn within(rows: &Range<usize>, its: Range<usize>) -> Range<usize> {
@@ -176,7 +202,7 @@ fn add_runs<'a>(
                     |x| run(x, 1, Span::styled(border.set.vertical_left, border.style).into());
                 runs.extend([x, x + width - 1].map(side));
             }
-            Body::Nothing | Body::Column(..) | Body::Picture(_) | Body::Shared(_) => return,
+            Body::Nothing | Body::Column(..) | Body::Picture(_) | Body::Shared(..) => return,
         }
     }
 }

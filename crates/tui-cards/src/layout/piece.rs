@@ -57,11 +57,11 @@ pub(super) enum Body {
     Picture(Rc<Encoded>),
     /// Children from top to bottom, with the weight of each.
     Column(Justify, Vec<f64>),
-    /// A piece that is kept for the next layout too.
-    Shared(Rc<Piece>),
+    /// A piece that is kept for the next layout too, and the controls that may be in it.
+    Shared(Rc<Piece>, Range<usize>),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Placed {
     pub(super) x: usize,
     pub(super) y: usize,
@@ -155,9 +155,9 @@ impl Piece {
         Self { width, height, body: Body::Picture(picture), ..Self::default() }
     }
 
-    pub(crate) fn shared(piece: Rc<Self>) -> Self {
+    pub(crate) fn shared(piece: Rc<Self>, controls: Range<usize>) -> Self {
         let Self { width, height, edges, .. } = *piece;
-        Self { width, height, edges, body: Body::Shared(piece), ..Self::default() }
+        Self { width, height, edges, body: Body::Shared(piece, controls), ..Self::default() }
     }
 
     /// A box `width` across, around what `inner` lays out.
@@ -229,28 +229,27 @@ impl Piece {
 
     pub(super) fn is_vertical_rule(&self) -> bool {
         match &self.body {
-            Body::Shared(piece) => piece.is_vertical_rule(),
+            Body::Shared(piece, _) => piece.is_vertical_rule(),
             body => matches!(body, Body::VerticalRule(_)),
         }
     }
 
-    /// Visits this piece at `x` and `y`, and those in it that reach into `rows`, outer ones first.
-    pub(super) fn walk<'a>(
+    /// Adds this piece at `x` and `y` to `found` if it is `wanted` there, and then those in it.
+    pub(super) fn collect<'a>(
         &'a self,
-        x: usize,
-        y: usize,
-        rows: &Range<usize>,
-        visit: &mut impl FnMut(usize, usize, &'a Self),
+        (x, y): (usize, usize),
+        wanted: &impl Fn(usize, &Self) -> bool,
+        found: &mut Vec<(usize, usize, &'a Self)>,
     ) {
-        if y >= rows.end || y + self.height < rows.start {
+        if !wanted(y, self) {
             return;
         }
-        visit(x, y, self);
-        if let Body::Shared(piece) = &self.body {
-            piece.walk(x, y, rows, visit);
+        found.push((x, y, self));
+        if let Body::Shared(piece, _) = &self.body {
+            piece.collect((x, y), wanted, found);
         }
         for child in &self.children {
-            child.piece.walk(x + child.x, y + child.y, rows, visit);
+            child.piece.collect((x + child.x, y + child.y), wanted, found);
         }
     }
 
@@ -259,7 +258,7 @@ impl Piece {
         let extra = height.saturating_sub(self.height);
         match &mut self.body {
             _ if extra == 0 => return,
-            Body::Shared(piece) => {
+            Body::Shared(piece, _) => {
                 Rc::make_mut(piece).grow(height);
                 return self.height = piece.height;
             }

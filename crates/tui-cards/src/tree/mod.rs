@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use a2ui::{Component, ROOT, Scope, Surface};
+use a2ui::{Component, Place, ROOT, Scope, Surface};
 use url::Url;
 
 pub(crate) use memory::{Instance, Memory, Remembered};
@@ -53,13 +53,14 @@ pub(crate) struct Tree {
     pub(crate) faults: Vec<Fault>,
     /// Images that may load without asking.
     pub(crate) wanted: Vec<Url>,
-    slots: Vec<Rc<Slot>>,
+    /// Each with the data that it was made from.
+    slots: Vec<(Rc<Slot>, Vec<Place>)>,
     /// The nodes and the work that it took. Reading a part again only adds to them.
     spent: (usize, usize),
 }
 
-/// A control that was used, and the path that holds what it wrote.
-pub(crate) type Touch<'a> = (usize, Option<&'a str>);
+/// A control that was used, and where it wrote.
+pub(crate) type Touch = (usize, Option<Place>);
 
 pub(crate) struct Entry {
     pub(crate) instance: Instance,
@@ -68,7 +69,7 @@ pub(crate) struct Entry {
     pub(crate) binding: Option<String>,
     /// The Modal that it is the trigger of.
     pub(crate) opens: Option<Instance>,
-    pub(crate) slot: Rc<Slot>,
+    slot: Rc<Slot>,
 }
 
 /// Something in a surface that its server should hear about.
@@ -108,9 +109,9 @@ impl Tree {
         let (used, written) = (self.controls[touch.0].slot.clone(), touch.1);
         let (host, reads) = (context.host, RefCell::default());
         let mut builder = Builder::new(context, &reads, self.spent);
-        let is_written = |read: &String| written.is_some_and(|path| a2ui::overlap(path, read));
-        for slot in &self.slots {
-            if !Rc::ptr_eq(slot, &used) && !slot.reads.borrow().iter().any(is_written) {
+        let is_written = |read: &Place| written.as_ref().is_some_and(|it| it.overlaps(read));
+        for (slot, read) in &mut self.slots {
+            if !Rc::ptr_eq(slot, &used) && !read.iter().any(is_written) {
                 continue;
             }
             let Instance { id, scope, .. } = &slot.instance;
@@ -119,7 +120,7 @@ impl Tree {
             builder.ancestors.reverse();
             builder.first_control = slot.first_control;
             let scope = Scope::at(surface, &host.locale, scope).noting(&reads);
-            builder.read(slot, component, scope, components::reader(&component.kind)?);
+            *read = builder.read(slot, component, scope, components::reader(&component.kind)?);
             slot.forget_layout();
             let old = self.controls.get_mut(slot.first_control);
             match (old.filter(|old| Rc::ptr_eq(&old.slot, slot)), builder.tree.controls.pop()) {
@@ -151,7 +152,7 @@ struct Builder<'a> {
     first_control: usize,
     ancestors: Vec<Rc<Slot>>,
     /// What the components that are being read have read so far, the innermost last.
-    reads: &'a RefCell<Vec<String>>,
+    reads: &'a RefCell<Vec<Place>>,
     appearances: HashMap<Instance, usize>,
     nodes: usize,
     work: Cell<usize>,
@@ -160,7 +161,7 @@ struct Builder<'a> {
 impl<'a> Builder<'a> {
     fn new(
         context: Context<'a>,
-        reads: &'a RefCell<Vec<String>>,
+        reads: &'a RefCell<Vec<Place>>,
         (nodes, work): (usize, usize),
     ) -> Self {
         let (tree, ancestors, appearances) = Default::default();
@@ -203,8 +204,9 @@ impl<'a> Builder<'a> {
                 .fault("UNKNOWN_COMPONENT", format!("Unknown component: {}", component.kind));
         };
         let slot = Rc::new(Slot::new(instance, self.ancestors.last(), self.next_control()));
-        self.read(&slot, component, scope.clone(), read);
-        self.tree.slots.push(slot.clone());
+        let reads = self.read(&slot, component, scope.clone(), read);
+        slot.end_of_controls.set(self.next_control());
+        self.tree.slots.push((slot.clone(), reads));
         slot
     }
 
@@ -214,12 +216,12 @@ impl<'a> Builder<'a> {
         component: &'a Component,
         scope: Scope<'a>,
         read: fn(&mut Props) -> Node,
-    ) {
+    ) -> Vec<Place> {
         let start = self.reads.borrow().len();
         self.ancestors.push(slot.clone());
         slot.view.replace(Some(read(&mut Props { builder: self, component, scope, slot })));
-        slot.reads.replace(self.reads.borrow_mut().drain(start..).collect());
         self.ancestors.pop();
+        self.reads.borrow_mut().drain(start..).collect()
     }
 
     fn next_control(&self) -> usize {

@@ -223,7 +223,7 @@ impl<'a> Props<'_, 'a> {
         let label = self.builder.node(id, &self.scope).label();
         let inner = std::mem::replace(&mut self.builder.tree, outer);
         self.builder.tree.faults.extend(inner.faults);
-        self.builder.reads.borrow_mut().extend(inner.slots.iter().flat_map(|it| it.reads.take()));
+        self.builder.reads.borrow_mut().extend(inner.slots.into_iter().flat_map(|(_, its)| its));
         label
     }
 

@@ -7,19 +7,19 @@ use super::Instance;
 use crate::components::Node;
 use crate::layout::{Align, Extent, Pass, Piece, View};
 
-/// What a layout depends on besides the focus, whose moves make a slot forget it.
-type Room = (usize, Align);
+/// What a layout depends on: the width, the alignment, and the focus if that is inside.
+type Room = (usize, Align, Option<usize>);
 
 #[derive(Default)]
 pub(crate) struct Slot {
     pub(super) instance: Instance,
     parent: Weak<Slot>,
-    /// The index of the first control in it.
+    /// The indexes of the first control in it, and of the first after it.
     pub(super) first_control: usize,
+    pub(super) end_of_controls: Cell<usize>,
     /// Whether other components are drawn in it, so that it cannot be read again alone.
     pub(super) is_container: Cell<bool>,
-    /// The paths of the data that it was made from.
-    pub(super) reads: RefCell<Vec<String>>,
+
     pub(super) view: RefCell<Option<Node>>,
     extent: Cell<Option<Extent>>,
     piece: RefCell<Option<(Room, Rc<Piece>)>>,
@@ -36,7 +36,7 @@ impl Slot {
         std::iter::successors(Some(self.clone()), |slot| slot.parent.upgrade())
     }
 
-    pub(crate) fn forget_layout(self: &Rc<Self>) {
+    pub(super) fn forget_layout(self: &Rc<Self>) {
         for slot in self.lineage() {
             slot.extent.take();
             slot.piece.take();
@@ -56,10 +56,12 @@ impl View for Slot {
     }
 
     fn layout(&self, width: usize, pass: &Pass) -> Piece {
-        let (mut kept, key) = (self.piece.borrow_mut(), (width, pass.align));
+        let controls = self.first_control..self.end_of_controls.get();
+        let key = (width, pass.align, pass.focus.filter(|focus| controls.contains(focus)));
+        let mut kept = self.piece.borrow_mut();
         kept.take_if(|(its, _)| *its != key);
         let fresh = || (key, Rc::new(self.with_view(|view| view.layout(width, pass))));
-        Piece::shared(kept.get_or_insert_with(fresh).1.clone())
+        Piece::shared(kept.get_or_insert_with(fresh).1.clone(), controls)
     }
 
     fn label(&self) -> String {

@@ -51,6 +51,26 @@ fn the_server_can_change_what_was_typed() {
 }
 
 #[test]
+fn an_edit_that_made_its_own_place_is_not_taken_for_the_servers() {
+    for path in ["/old", "/new", "/list/3", "/list/0/deep", "/made/0/up", "/none/a"] {
+        let served = json!({"old": 1, "list": [{}], "none": null, "more": 0});
+        let mut screen = Screen::new(host(Theme::PLAIN), &snapshot(served.clone()));
+        for value in ["a", "b"] {
+            screen.card.set_value(path, value.into());
+            screen.card.set_value("/name", value.into());
+        }
+        screen.card.apply(&[write("/more", json!(1))]);
+        assert_eq!((screen.get(path), screen.get("/name")), (json!("b"), json!("b")));
+        // An edit outlives a snapshot only if the served value is known to be the same as before.
+        screen.card.apply(&snapshot(served.clone()));
+        assert_eq!(screen.get(path), "b", "{path}");
+
+        screen.card.apply(&[write("/", served.clone())]);
+        assert_eq!(screen.get("/"), served, "{path}");
+    }
+}
+
+#[test]
 fn a_deleted_surface_shows_nothing_and_comes_back_fresh() {
     let mut screen = typed();
     screen.card.apply(&[Message::delete("s")]);
