@@ -11,6 +11,9 @@ use crate::{
     text::clip,
 };
 
+/// How much of a command's result is shown as text.
+const SHOWN_BYTES: usize = 20_000;
+
 impl Task {
     /// Runs `draw` with what a new card may refer to.
     pub(crate) fn with_canvas<T>(&self, draw: impl FnOnce(&Canvas) -> T) -> T {
@@ -58,9 +61,13 @@ impl Decision<'_> {
     /// Shows a person the output of a tool that they called themselves.
     pub(super) fn present(&mut self, tool: &str, output: &ToolOutput) {
         let title = self.toolbox().get(tool).map_or(tool.to_owned(), |it| it.tool.title.clone());
-        let text = match &output.structured {
-            Some(data) if output.text.is_empty() => a2ui::preview(data, 20_000),
-            _ => clip(output.text.trim(), 20_000).into_owned(),
+        let text = match (&output.structured, output.text.trim()) {
+            (Some(data), "") => a2ui::preview(data, SHOWN_BYTES),
+            (_, text) if text.len() <= SHOWN_BYTES => text.to_owned(),
+            (_, text) => {
+                let (shown, all) = (SHOWN_BYTES / 1_000, text.len().div_ceil(1_000));
+                format!("The first {shown} of {all} kB:\n\n{}", clip(text, SHOWN_BYTES))
+            }
         };
         if output.is_error {
             return self.complain(FailureCode::ToolFailed, format!("{title} failed: {text}"));

@@ -19,7 +19,7 @@ pub struct ScriptedTools {
 }
 
 impl ScriptedTools {
-    /// Adds a tool, in place of any other of its name. `run` gives its structured result.
+    /// Adds a tool, in place of any other of its name. `run` gives its text or its structured result.
     pub fn add<F: Future<Output = Value> + Send + 'static>(
         &self,
         name: &str,
@@ -63,6 +63,9 @@ impl Tools for ScriptedTools {
         let run = self.runs.lock().get(name).cloned();
         let run = run.ok_or_else(|| ToolError::NotRun(format!("there is no tool {name}")))?;
         self.calls.lock().push((name.into(), Value::Object(arguments.clone())));
-        Ok(ToolOutput { structured: Some(run(arguments).await), ..ToolOutput::default() })
+        Ok(match run(arguments).await {
+            Value::String(text) => ToolOutput { text, ..ToolOutput::default() },
+            data => ToolOutput { structured: Some(data), ..ToolOutput::default() },
+        })
     }
 }

@@ -92,3 +92,13 @@ async fn a_visitor_gets_only_the_listed_tools_and_no_costly_commands() {
     let tools = scene.last_request().tools;
     assert!(tools.iter().any(|it| it.name == "lookup") && tools.iter().all(|it| it.name != "file"));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_commands_long_text_says_how_much_of_it_is_shown() {
+    let scene = Scene::new();
+    let (effect, schema) = (kernel::ports::Effect::Read, json!({ "type": "object" }));
+    scene.tools.add("log", effect, schema, async |_| "x".repeat(90_000).into());
+
+    let shown = format!("The first 20 of 90 kB:\n\n{}…", "x".repeat(20_000));
+    assert_eq!(answer(&scene.start("/log").await), shown);
+}
