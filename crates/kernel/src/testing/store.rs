@@ -61,7 +61,7 @@ impl Default for MemoryStore {
 }
 
 impl MemoryStore {
-    /// The same data as a new process would find it. This handle can append no more.
+    /// The same data as a new process would find it. This handle can append and load no more.
     pub fn restarted(&self) -> Self {
         let successor = Self::over(self.data.clone());
         self.data.lock().successor = Some(successor.node);
@@ -113,6 +113,9 @@ impl Store for MemoryStore {
 
     async fn load(&self, task: TaskId, from: LoadFrom) -> Result<Log, StoreError> {
         let data = self.data.lock();
+        if data.successor.is_some_and(|node| node != self.node) {
+            return Err(StoreError("this process has ended".into()));
+        }
         let Some(task) = data.tasks.get(&task) else { return Ok(Log::default()) };
         let (after, checkpoint) = match (from, &task.checkpoint) {
             (LoadFrom::After(version), _) => (version as usize, None),

@@ -17,6 +17,7 @@ use kernel::{
     testing::{Fault, Feeder, call},
 };
 use serde_json::json;
+use tokio::sync::Notify;
 
 use crate::{
     cards::{footer, offer},
@@ -66,6 +67,7 @@ struct Run {
     scene: Scene,
     commits: Arc<AtomicUsize>,
     crash_at: Option<usize>,
+    crashed: Arc<Notify>,
     acknowledged: Vec<(TaskId, MessageId)>,
     /// The titles of the writes whose Confirm the person has pressed.
     confirmed: HashSet<String>,
@@ -79,14 +81,23 @@ impl Run {
         });
         scene.model.otherwise(move |request, round| improvise(seed, request, round));
         let commits = Arc::new(AtomicUsize::new(0));
-        let counter = commits.clone();
+        let crashed = Arc::new(Notify::new());
+        let (counter, alarm) = (commits.clone(), crashed.clone());
         scene.store.fail_when(move || {
             let commit = counter.fetch_add(1, Ordering::Relaxed);
             let (at, fault) = crash.filter(|(at, _)| commit >= *at)?;
+            alarm.notify_one();
             Some(if commit == at { fault } else { Fault::Lost })
         });
         let crash_at = crash.map(|(at, _)| at);
-        Self { scene, commits, crash_at, acknowledged: Vec::new(), confirmed: HashSet::new() }
+        Self {
+            scene,
+            commits,
+            crash_at,
+            crashed,
+            acknowledged: Vec::new(),
+            confirmed: HashSet::new(),
+        }
     }
 
     async fn restart_if_crashed(&mut self) {
@@ -95,6 +106,21 @@ impl Run {
             self.scene.crash().await;
             settle().await;
         }
+    }
+
+    /// A process that crashes meanwhile tries its commit a few times more, and then loses its store.
+    async fn wait(&mut self, seconds: u64) {
+        let going_down = async {
+            self.crashed.notified().await;
+            pass(3).await;
+            drop(self.scene.store.restarted());
+            std::future::pending().await
+        };
+        tokio::select! {
+            () = pass(seconds) => {}
+            () = going_down, if self.crash_at.is_some() => {}
+        }
+        self.restart_if_crashed().await;
     }
 
     /// Sends as a careful client does: again, under the same id, until it has an answer.
@@ -131,15 +157,13 @@ impl Run {
                 _ => text(Some(id), "Go on."),
             };
             self.send(incoming).await;
-            pass(rng.choice([0, 0, 2, 100]).unwrap_or(0)).await;
-            self.restart_if_crashed().await;
+            self.wait(rng.choice([0, 0, 2, 100]).unwrap_or(0)).await;
         }
         if rng.bool() {
             let _ = self.scene.harness.cancel(&alice(), id).await;
         }
         for _ in 0..2 {
-            pass(3_600).await;
-            self.restart_if_crashed().await;
+            self.wait(3_600).await;
         }
     }
 
