@@ -46,6 +46,9 @@ pub trait Store: Send + Sync {
         Ok(false)
     }
 
+    /// This node has stopped for good, and may tidy up so that others take over sooner.
+    async fn leave(&self) {}
+
     /// Present when other nodes may be serving the same tasks.
     fn cluster(&self) -> Option<&dyn Cluster> {
         None
@@ -64,9 +67,6 @@ pub trait Cluster: Send + Sync {
     /// Tells every other node, in order, and after the commits that this one has made so far.
     /// The text holds no zero byte.
     fn whisper(&self, task: TaskId, text: String);
-
-    /// Ends this node's lease for good, so that the others need not wait for it to run out.
-    async fn leave(&self);
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -138,9 +138,7 @@ impl Owners {
     /// Resolves when every owner has finished its writes and gone, and other nodes may take over.
     pub(super) async fn stop(&self) {
         self.retire_all().await;
-        if let Some(cluster) = self.setup.ports.store.cluster() {
-            cluster.leave().await;
-        }
+        self.setup.ports.store.leave().await;
     }
 
     async fn retire_all(&self) {

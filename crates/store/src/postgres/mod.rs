@@ -159,6 +159,13 @@ impl Store for Postgres {
         Ok(!self.pool.query("SELECT FROM nodes WHERE id = $1", &[&node.0]).await?.is_empty())
     }
 
+    async fn leave(&self) {
+        let Some(presence) = &self.presence else { return };
+        presence.retire();
+        // If this fails, the lease runs out by itself.
+        let _ = self.pool.query("DELETE FROM nodes WHERE id = $1", &[&self.node().0]).await;
+    }
+
     fn cluster(&self) -> Option<&dyn Cluster> {
         self.presence.as_ref().map(|_| self as _)
     }
@@ -177,14 +184,6 @@ impl Cluster for Postgres {
         if let Some(presence) = &self.presence {
             presence.whisper(task, text);
         }
-    }
-
-    async fn leave(&self) {
-        if let Some(presence) = &self.presence {
-            presence.retire();
-        }
-        // If this fails, the lease runs out by itself.
-        let _ = self.pool.query("DELETE FROM nodes WHERE id = $1", &[&self.node().0]).await;
     }
 }
 

@@ -135,6 +135,13 @@ impl Store for Sqlite {
     fn node(&self) -> NodeId {
         self.node
     }
+
+    /// Empties the WAL, which the next start would have to read. If this fails, it does.
+    async fn leave(&self) {
+        let readers = self.readers.clone();
+        let empty = |sql: &Connection| sql.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+        let _ = tokio::task::spawn_blocking(move || readers.look_up(empty)).await;
+    }
 }
 
 #[async_trait]

@@ -41,8 +41,8 @@ pub(super) fn prepare(path: &Path) -> Result<(Connection, Vec<u8>), OpenError> {
         transaction.pragma_update(None, "user_version", MIGRATIONS.len() as u32).map_err(failed)?;
         transaction.commit().map_err(failed)?;
     }
-    // FULL is an fsync for every commit, and fullfsync makes that true on macOS too.
-    let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+    // FULL is an fsync for every commit.
+    let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
         PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -8000;";
     connection.execute_batch(settings).map_err(failed)?;
     let key = connection
@@ -53,6 +53,8 @@ pub(super) fn prepare(path: &Path) -> Result<(Connection, Vec<u8>), OpenError> {
 pub(super) fn connect(path: &Path) -> rusqlite::Result<Connection> {
     let connection = Connection::open(path)?;
     connection.busy_timeout(Duration::from_secs(5))?;
+    // Without this, an fsync on macOS stops short of the disk.
+    connection.pragma_update(None, "fullfsync", true)?;
     connection.set_prepared_statement_cache_capacity(64);
     // Otherwise a statement with a bound LIMIT is parsed and planned again each time that it runs.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;

@@ -104,7 +104,7 @@ async fn a_task_is_due_for_others_once_its_owner_has_left_or_fallen_silent() {
     }
     assert_eq!(heir.due(at(0)).await.unwrap().tasks, []);
 
-    leaver.cluster().unwrap().leave().await;
+    leaver.leave().await;
     assert_eq!(heir.due(at(0)).await.unwrap().tasks, [tasks[0]]);
     assert!(matches!(leaver.append(commit(tasks[0], 2)).await, Err(AppendError::Store(_))));
 

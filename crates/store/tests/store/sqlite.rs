@@ -81,3 +81,17 @@ async fn a_backup_made_during_appends_holds_all_that_came_before_it() {
     let missing = back_up(&folder.path().join("typo.db"), &folder.path().join("x")).unwrap_err();
     assert!(missing.to_string().ends_with("the store does not exist"), "{missing}");
 }
+
+#[tokio::test]
+async fn after_an_orderly_stop_the_file_alone_holds_everything() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, copy) = (folder.path().join("harness.db"), folder.path().join("copy.db"));
+    let store = join(&url(&file)).await;
+    let task = new_task(&store, 1).await;
+
+    store.leave().await;
+
+    assert_eq!(fs::metadata(folder.path().join("harness.db-wal")).unwrap().len(), 0);
+    fs::copy(&file, &copy).unwrap();
+    assert_eq!(join(&url(&copy)).await.version(task).await, Ok(1));
+}
