@@ -95,9 +95,8 @@ impl Layout {
     }
 
     fn add_markdown(&mut self, source: &str, is_growing: bool, theme: &Theme) {
-        if is_growing
-            && let Some(start) = last_block(&source[self.settled.0..], is_fence(&self.opening))
-        {
+        let in_fence = self.opening.lines().last().is_some_and(is_fence);
+        if is_growing && let Some(start) = last_block(&source[self.settled.0..], in_fence) {
             let start = self.settled.0 + start;
             self.lines.truncate(self.blocks.1);
             self.opening.clear();
@@ -208,6 +207,10 @@ mod tests {
             format!("Run:\n```\n{}end", "# a\n\n  *b*\n".repeat(1000)),
             format!("|a|b|\n|-|-|\n{}", "|1|2|\n".repeat(1500)),
             "- one\n  - two\n".repeat(700),
+            format!(
+                "1. Run:\n   ```\n{}   ```\n\nOr:\n\n```\na\n\n# b\n```\n\nEnd.",
+                "   x\n".repeat(1000)
+            ),
             "several words ".repeat(700) + "\n\nDone.",
         ];
         for source in blocks {

@@ -18,8 +18,22 @@ pub(crate) struct Search {
     matches: Vec<(Key, usize)>,
     /// Counted from the newest match.
     current: usize,
-    /// Its entry, its row, and the width at which it is on that row.
-    place: Option<(Key, usize, usize)>,
+    place: Option<Place>,
+}
+
+/// Where the current match is, for as long as its entry keeps this width and height.
+struct Place {
+    key: Key,
+    row: usize,
+    size: (usize, usize),
+}
+
+fn size(
+    key: &Key,
+    transcript: &mut Transcript,
+    Viewport { look, .. }: &Viewport,
+) -> (usize, usize) {
+    (look.width, transcript.get_mut(key).map_or(0, |entry| entry::height(entry, look)))
 }
 
 impl Search {
@@ -66,7 +80,7 @@ impl Search {
         transcript: &mut Transcript,
         viewport: &Viewport,
     ) {
-        if self.place.as_ref().is_some_and(|(.., width)| *width != viewport.look.width) {
+        if self.place.as_ref().is_some_and(|it| it.size != size(&it.key, transcript, viewport)) {
             self.place = self.locate(transcript, viewport);
         }
         let Some(pattern) = &self.pattern else { return };
@@ -92,15 +106,11 @@ impl Search {
 
     /// The index of the current match's entry, and its row.
     fn row(&self, transcript: &Transcript) -> Option<(usize, usize)> {
-        let (key, row, _) = self.place.as_ref()?;
+        let Place { key, row, .. } = self.place.as_ref()?;
         Some((transcript.get_index_of(key)?, *row))
     }
 
-    fn locate(
-        &self,
-        transcript: &mut Transcript,
-        viewport: &Viewport,
-    ) -> Option<(Key, usize, usize)> {
+    fn locate(&self, transcript: &mut Transcript, viewport: &Viewport) -> Option<Place> {
         let mut passed = 0;
         let (key, _) = self.matches.iter().find(|(_, count)| {
             passed += count;
@@ -109,10 +119,7 @@ impl Search {
         let drawn = entry::drawn_text(transcript.get_mut(key)?, &viewport.look);
         let found = self.pattern.as_ref()?.find_iter(&drawn).take(passed - self.current).last();
         let before = &drawn[..found.map_or(0, |found| found.start())];
-        Some((
-            key.clone(),
-            before.bytes().filter(|&byte| byte == b'\n').count(),
-            viewport.look.width,
-        ))
+        let row = before.bytes().filter(|&byte| byte == b'\n').count();
+        Some(Place { key: key.clone(), row, size: size(key, transcript, viewport) })
     }
 }
