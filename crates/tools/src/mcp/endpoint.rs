@@ -78,7 +78,7 @@ impl Section<'_> {
         let mut env: BTreeMap<String, OsString> = inherited.collect();
         env.extend(config.env.iter().map(|(key, value)| (key.clone(), value.into())));
         for (key, name) in &config.env_from {
-            env.insert(key.clone(), self.secret("env_from", name)?.into());
+            env.insert(key.clone(), self.secret(&format!("env_from.{key}"), name)?.into());
         }
         let program = match command {
             "tiny-harness" => env::current_exe(),
@@ -111,7 +111,7 @@ impl Section<'_> {
             headers.extend([self.header("headers", header, value)?]);
         }
         for (header, name) in &config.headers_from {
-            let value = self.secret("headers_from", name)?;
+            let value = self.secret(&format!("headers_from.{header}"), name)?;
             headers.extend([self.header("headers_from", header, &value)?]);
         }
         if let Some(name) = &config.token_env {

@@ -33,6 +33,10 @@ fn a_bad_section_is_refused_by_its_key() {
         json!({ "url": url, "token_env": "UNSET_1" }),
         "mcp.x.token_env: the environment variable UNSET_1 is not set",
     );
+    check(
+        json!({ "command": "a", "env_from": { "B": "UNSET_1" } }),
+        "mcp.x.env_from.B: the environment variable UNSET_1 is not set",
+    );
     for secret in ["ghp_0123456789abcdef", "AKIA0123456789ABCDEF"] {
         check(
             json!({ "url": url, "token_env": secret }),
