@@ -6,6 +6,7 @@ import { ICONS } from "@/cards/basic/icon";
 import { CATALOGS } from "@/cards/catalog";
 import { SurfaceHost } from "@/cards/host";
 import { paged } from "@/cards/paged";
+import { measure, type Tree } from "@/cards/tree";
 import { part, surface, text } from "@/fixture/wire";
 import { drawn, writes } from "./events";
 import { Replay } from "./replay";
@@ -94,6 +95,25 @@ test("rows that arrive one by one all reach the table, and what was typed in it 
   const rows = Array.from({ length: 2000 }, (_, n) => ({ n: n + 1 }));
   replay.event(writes("s", ...rows.map((row): [string, unknown] => [`/rows/${row.n}`, row])));
   expect(replay.value(ROOT, "text")).toEqual([{ note: "Typed" }, ...rows]);
+});
+
+test.each([5, 40])("a list that is refilled twice in a frame drops its first %i rows", (length) => {
+  const replay = draw("s", [part("root", "Text", { text: { path: "/rows" } })], { rows: [] });
+  const rows = Array.from({ length }, (_, n): [string, unknown] => [`/rows/${n}`, n]);
+  replay.event(writes("s", ["/rows", []], ...rows, ["/rows", []], ["/rows/0", "only"]));
+  expect(replay.value(ROOT, "text")).toStrictEqual(["only"]);
+});
+
+test("pages of a few large items grow again once the items are small", () => {
+  const each = (componentId: string, path: string) => ({ componentId, path });
+  const parts = [column("root", each("group", "/groups")), column("group", each("t", "items"))];
+  const components = new Map([...parts, text("t", "Item")].map((item) => [item.id, item]));
+  const sized = (groups: number, items: number, before: Tree) => {
+    const data = { groups: Array(groups).fill({ items: Array(items).fill(0) }) };
+    return measure({ components, data }, CATALOGS[0], before);
+  };
+  const few = sized(4, 200, { pageSizes: new Map(), lengths: new Map() });
+  expect([few, sized(400, 1, few)].map((tree) => tree.pageSizes.get("root"))).toEqual([1, 100]);
 });
 
 test("typing changes the processor's copy of the data, and never the folded surface", () => {

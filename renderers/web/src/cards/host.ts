@@ -219,14 +219,23 @@ export class SurfaceHost {
   }
 }
 
-/** The paths written between two points of one chain, oldest first. */
+/** The paths written between two points of one chain, oldest first, but for those inside another. */
 function writesSince(shown: Write, last: Write): string[] | undefined {
   const paths: string[] = [];
   for (let write: Write | undefined = last; write; write = write.previous) {
-    if (write === shown) return [...new Set(paths.reverse())];
-    paths.push(write.path);
+    if (write === shown) return withoutInner(new Set(paths.reverse()));
+    paths.push(`/${write.path.split("/").filter(Boolean).join("/")}`);
   }
   return undefined;
+}
+
+/** Writing a row again after its list was replaced would bring back what the list has dropped. */
+function withoutInner(paths: Set<string>) {
+  const isInner = (path: string): boolean => {
+    const parent = path.slice(0, path.lastIndexOf("/")) || "/";
+    return path !== "/" && (paths.has(parent) || isInner(parent));
+  };
+  return [...paths].filter((path) => !isInner(path));
 }
 
 /** Replaces the many changes inside a list, such as a table's rows, by the list. */

@@ -87,7 +87,7 @@ export function measure(
     const each = shown / children;
     const usual = PAGE_SIZES.find((size) => size * each <= PAGE_NODES) ?? 1;
     const kept = before.pageSizes.get(id) ?? Math.max(before.lengths.get(id) ?? 0, usual);
-    const size = kept * each <= KEPT_NODES ? kept : usual;
+    const size = kept * each <= KEPT_NODES && kept * 4 >= usual ? kept : usual;
     pageSizes.set(id, Math.min(size, pageSizes.get(id) ?? size));
     return size * each + 1;
   }
