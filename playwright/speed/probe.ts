@@ -14,6 +14,7 @@ import {
 } from "../../renderers/web/src/fixture/wire";
 import { RICH_CATALOG } from "../../renderers/web/src/model/names";
 import { buildStockClient } from "../support/build";
+import { latch } from "../support/model";
 import type { Stub } from "../support/stub";
 import { button, composer, expect, many, test, transcript } from "../support/test";
 
@@ -183,7 +184,9 @@ test("a large result", async ({ page, harness, model }) => {
   const row = (n: number) => many(24, (i) => [`field ${i}`, `Order ${n} of the shop, no. ${i}`]);
   const path = harness.path("files/orders.json");
   model.willCall("files__read_text_file", { path });
-  model.willCall("show", { view: "table", source: "r1" }).willSay("The end");
+  // The stream stays open, since at its end the browser's inspector decodes all of it for Playwright.
+  const { opened, open: finish } = latch();
+  model.willCall("show", { view: "table", source: "r1" }).willSay("The end", opened);
   await harness.start({ tools: true });
   harness.write(
     "files/orders.json",
@@ -195,6 +198,7 @@ test("a large result", async ({ page, harness, model }) => {
     await page.keyboard.press("Enter");
     await lastLine(page, "The end");
   });
+  finish();
   await expect(transcript(page)).toContainText(/1–10 of \d,\d{3}/);
 });
 
