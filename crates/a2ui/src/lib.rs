@@ -59,7 +59,7 @@ pub use message::{
 };
 pub use order::order;
 pub use pointer::Place;
-pub use split::{size as size_of_json, split};
+pub use split::{room_after as room_after_json, size as size_of_json, split};
 pub use surface::{ROOT, Surface};
 pub use validate::validate;
 pub use views::{Shown, Views, preview};

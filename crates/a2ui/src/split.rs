@@ -46,7 +46,7 @@ pub fn size(value: &impl Serialize) -> usize {
 }
 
 /// What is left of `room` bytes after a value as JSON. It reads no further than they reach.
-pub(crate) fn room_after(value: &impl Serialize, room: usize) -> Option<usize> {
+pub fn room_after(value: &impl Serialize, room: usize) -> Option<usize> {
     struct Counter(usize);
     impl io::Write for Counter {
         fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {

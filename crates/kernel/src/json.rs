@@ -1,6 +1,4 @@
-//! JSON as it is stored and measured.
-
-use std::io;
+//! JSON as it is stored.
 
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -17,27 +15,4 @@ pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T>
     let mut json = serde_json::Deserializer::from_slice(bytes);
     json.disable_recursion_limit();
     T::deserialize(&mut json)
-}
-
-/// The JSON of `value` if it is at most `bytes` long. A larger one costs no more than that.
-pub(crate) fn within(value: &impl Serialize, bytes: usize) -> Option<String> {
-    let mut json = Bounded { written: Vec::new(), bytes };
-    serde_json::to_writer(&mut json, value).ok()?;
-    String::from_utf8(json.written).ok()
-}
-
-struct Bounded {
-    written: Vec<u8>,
-    bytes: usize,
-}
-
-impl io::Write for Bounded {
-    fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
-        let is_full = self.written.len() + piece.len() > self.bytes;
-        if is_full { Ok(0) } else { self.written.write(piece) }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }

@@ -29,6 +29,13 @@ pub struct Settings {
     pub visitor_tools: Vec<String>,
 }
 
+impl Settings {
+    /// A quarter of the context window in bytes, at four bytes a token.
+    pub(crate) fn quarter_window(&self) -> usize {
+        usize::try_from(self.context_window).unwrap_or(usize::MAX)
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Decision, calls::result};
 use crate::{
-    Event, FailureCode, ParticipantId, Read, json,
+    Event, FailureCode, ParticipantId, Read,
     ports::{Arguments, Citation, Passage, ToolOutput},
     prompt,
     task::narrowed,
@@ -130,8 +130,8 @@ fn body(output: &ToolOutput, limit: usize) -> (String, bool) {
     if text.len() <= limit && serde_json::from_str::<Value>(text).is_ok_and(|it| it == *data) {
         return (text.to_owned(), true);
     }
-    if let Some(json) = json::within(data, limit.saturating_sub(text.len())) {
-        return (format!("{text}\n{json}").trim_start().to_owned(), true);
+    if a2ui::room_after_json(data, limit.saturating_sub(text.len())).is_some() {
+        return (format!("{text}\n{data}").trim_start().to_owned(), true);
     }
     let preview = format!("{}\n{}", clip(text, limit / 4), a2ui::preview(data, limit / 4));
     (preview.trim_start().to_owned(), false)

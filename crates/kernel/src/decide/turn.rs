@@ -196,10 +196,10 @@ impl Decision<'_> {
     }
 
     /// Starts to summarise the older history, if there is any. What stays is at most a quarter of
-    /// it, and at four bytes a token a quarter of the window.
+    /// it, and a quarter of the window.
     fn start_compaction(&mut self) -> bool {
-        let window = usize::try_from(self.setup.settings.context_window).unwrap_or(usize::MAX);
-        let items = self.task.memory.cut_to(window.min(self.task.memory.bytes() / 4));
+        let kept = self.setup.settings.quarter_window().min(self.task.memory.bytes() / 4);
+        let items = self.task.memory.cut_to(kept);
         if items > 0 {
             self.emit(Event::CompactionStarted { items });
         }

@@ -76,15 +76,11 @@ pub(super) fn work(
         Effect::Round(_) | Effect::Deadline { .. } => return None,
         Effect::Compaction { .. } => {
             let Some(Phase::Compacting { items }) = task.phase() else { return None };
-            // At four bytes a token, this is half of the window.
-            let window = usize::try_from(setup.settings.context_window).unwrap_or(usize::MAX);
+            let half_window = setup.settings.quarter_window().saturating_mul(2);
             let dropped =
                 task.memory.history.items()[..items].iter().map(size_of_item).sum::<usize>();
-            let conversation = prompt::to_summarise(
-                task,
-                items,
-                window.saturating_mul(2).min(dropped * 2 + 16_000),
-            );
+            let conversation =
+                prompt::to_summarise(task, items, half_window.min(dropped * 2 + 16_000));
             let request = prompt::summary_request(&setup, task, &conversation);
             let payer = task.payer.clone();
             async move {

@@ -46,7 +46,7 @@ pub(crate) use self::{
     transcript::{RECENT, Transcript},
 };
 use crate::{
-    ContextId, Display, NodeId, ParticipantId, TaskId, json,
+    ContextId, Display, NodeId, ParticipantId, TaskId,
     ports::{Effort, Listing, Passage, RemoteState, ToolCall, ToolOutput, ToolSpec},
 };
 
@@ -297,9 +297,9 @@ impl Task {
         }
         let mut room = RESULT_BYTES_AT_HAND;
         self.results.archive(|_, output| {
-            let kept = json::within(output, room);
-            room = kept.as_ref().map_or(0, |json| room - json.len());
-            kept.is_some()
+            let left = a2ui::room_after_json(output, room);
+            room = left.unwrap_or(0);
+            left.is_some()
         });
         let oldest = self.passages.len().saturating_sub(PASSAGES_AT_HAND);
         self.passages.archive(|n, _| *n as usize > oldest);

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 pub(crate) use self::builtin::Builtin;
 use crate::{
-    Configuration, Display, json,
+    Configuration, Display,
     ports::{Arguments, Effect, Tool, ToolSpec},
     setup::Setup,
     task::Task,
@@ -123,7 +123,9 @@ impl Offered {
     /// Says in a line or two what is wrong with `arguments`.
     pub(crate) fn check(&self, arguments: &Arguments) -> Result<(), String> {
         let ToolSpec { name, parameters, .. } = &self.tool.spec;
-        if self.tool.effect == Effect::Write && json::within(arguments, MAX_WRITE_BYTES).is_none() {
+        if self.tool.effect == Effect::Write
+            && a2ui::room_after_json(arguments, MAX_WRITE_BYTES).is_none()
+        {
             return Err(format!(
                 "a person cannot review arguments of over {} KiB",
                 MAX_WRITE_BYTES >> 10
