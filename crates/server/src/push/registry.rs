@@ -8,7 +8,6 @@ use kernel::{
     ports::{Webhook, Webhooks},
 };
 use protocol::{ErrorKind, TaskPushNotificationConfig as Config};
-use url::Url;
 
 use super::guard::Guard;
 use crate::{app::App, error::Failure};
@@ -42,8 +41,8 @@ impl<'a> Registry<'a> {
         task: Option<TaskId>,
         mut config: Config,
     ) -> Result<Checked, Failure> {
-        let url = Url::parse(&config.url).ok().filter(|it| matches!(it.scheme(), "http" | "https"));
-        let url = url.ok_or_else(|| Failure::invalid("a webhook's url must be http or https"))?;
+        let url = outbound::url(&config.url)
+            .map_err(|_| Failure::invalid("a webhook's url must be http or https"))?;
         if !url.username().is_empty() || url.password().is_some() {
             return Err(Failure::invalid(
                 "a webhook's credentials go in authentication, not in url",
