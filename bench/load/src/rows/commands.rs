@@ -17,7 +17,9 @@ pub async fn command_line(bench: &Bench) -> Result<Vec<Line>> {
     let server = Server::harness(bench, SYNTHETIC).await?;
     let folder = server.folder();
     let time = async |args: &[&str], expected: &str| {
-        let once = briefly(bench, &server, async |_| run(bench, folder, args, expected).await);
+        let once = briefly(bench, &server, async |_| {
+            run(bench, folder, args, |printed| printed.starts_with(expected)).await
+        });
         once.await.map(|figure| figure.value)
     };
     let url = format!("http://{}", server.address);
@@ -26,9 +28,10 @@ pub async fn command_line(bench: &Bench) -> Result<Vec<Line>> {
 
     let golden = up_to(bench.size(10_000), async |cases| {
         fs::write(folder.join("suite.toml"), (0..cases).map(case).collect::<String>())?;
+        let summary = format!("{cases} of {cases} (100%)");
         let once = async || {
             let began = Instant::now();
-            run(bench, folder, &["eval", "suite.toml"], &format!("{cases} of {cases} (100%)"))
+            run(bench, folder, &["eval", "suite.toml"], |printed| printed.contains(&summary))
                 .await?;
             Ok(millis(began.elapsed()) / cases as f64)
         };
@@ -40,10 +43,14 @@ pub async fn command_line(bench: &Bench) -> Result<Vec<Line>> {
     ])
 }
 
-async fn run(bench: &Bench, folder: &Path, args: &[&str], expected: &str) -> Result<()> {
+async fn run(
+    bench: &Bench,
+    folder: &Path,
+    args: &[&str],
+    is_expected: impl Fn(&str) -> bool,
+) -> Result<()> {
     let output = Command::new(&bench.harness).args(args).current_dir(folder).output().await?;
-    let is_right =
-        output.status.success() && String::from_utf8_lossy(&output.stdout).contains(expected);
+    let is_right = output.status.success() && is_expected(&String::from_utf8_lossy(&output.stdout));
     ensure!(is_right, "{args:?} gave {output:?}");
     Ok(())
 }
