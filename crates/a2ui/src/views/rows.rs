@@ -2,7 +2,6 @@
 
 use indexmap::{IndexMap, IndexSet};
 use jiff::Timestamp;
-
 use serde_json::{Value, json};
 
 use crate::eval::bare_date;

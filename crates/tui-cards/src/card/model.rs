@@ -40,7 +40,8 @@ impl Model {
             Change::Delete => *self = Self::default(),
             // A live write is the server's last word, so it can clear a form after sending.
             Change::Data { path, .. } if self.previous.is_none() => {
-                self.edits.retain(|edited, _| !Place::of(edited).overlaps(&Place::of(path)));
+                let written = Place::of(path);
+                self.edits.retain(|edited, _| !Place::of(edited).overlaps(&written));
             }
             Change::Data { .. } | Change::Components(_) => {}
         }

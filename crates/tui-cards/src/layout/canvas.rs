@@ -19,7 +19,6 @@ pub(crate) struct Canvas {
     page: Placed,
     /// What was put on top, and the style of everything behind it.
     cover: Option<(Placed, Style)>,
-
     /// A search asks for it at every key.
     text: OnceCell<String>,
 }

@@ -19,7 +19,6 @@ pub(crate) struct Slot {
     pub(super) end_of_controls: Cell<usize>,
     /// Whether other components are drawn in it, so that it cannot be read again alone.
     pub(super) is_container: Cell<bool>,
-
     pub(super) view: RefCell<Option<Node>>,
     extent: Cell<Option<Extent>>,
     piece: RefCell<Option<(Room, Rc<Piece>)>>,

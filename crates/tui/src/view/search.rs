@@ -42,16 +42,16 @@ impl Search {
         // A phrase is found across two rows too.
         let words = regex::escape(self.query.text()).replace(' ', "[ \n]");
         self.pattern = Regex::new(&format!("(?i){words}")).ok().filter(|_| !words.is_empty());
-        let found = transcript.iter_mut().rev().map_while(|(key, entry)| {
+        let found = transcript.iter_mut().rev().filter_map(|(key, entry)| {
             let pattern = self.pattern.as_ref()?;
             // What was said needs no layout to be searched.
             let count = match entry.said() {
                 Some(said) => pattern.find_iter(said).count(),
                 None => pattern.find_iter(&entry::drawn_text(entry, &viewport.look)).count(),
             };
-            Some((count > 0).then(|| (key.clone(), count)))
+            (count > 0).then(|| (key.clone(), count))
         });
-        (self.matches, self.current) = (found.flatten().collect(), 0);
+        (self.matches, self.current) = (found.collect(), 0);
         self.step(0, transcript, viewport);
     }
 

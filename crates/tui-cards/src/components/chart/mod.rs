@@ -5,7 +5,6 @@ mod pie;
 mod plot;
 
 use a2ui::{Format, Locale};
-
 use ratatui::text::Span;
 use serde_json::Value;
 
